@@ -1,0 +1,1 @@
+//! AgentSpeak terms and the plugin interfaces of Lynceus.
