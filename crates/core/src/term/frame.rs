@@ -1,0 +1,151 @@
+use lynceus_abi::Span;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Cell, Malformed, ParseError, Parser, Symbols, Term, TermBuf};
+
+/// The percepts that an agent is handed at one time, borrowed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Frame<'a> {
+    pub(crate) cells: &'a [Cell],
+    pub(crate) spans: &'a [Span],
+}
+
+impl<'a> Frame<'a> {
+    /// The number of percepts.
+    #[inline]
+    pub fn len(self) -> usize {
+        self.spans.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
+        self.spans.is_empty()
+    }
+
+    /// The percept at `index`. Panics if there is none.
+    #[inline]
+    pub fn get(self, index: usize) -> Term<'a> {
+        Term::new(&self.cells[self.spans[index].range()])
+    }
+
+    /// The percepts, in order.
+    #[inline]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Term<'a>> + Clone {
+        self.spans.iter().map(move |span| Term::new(&self.cells[span.range()]))
+    }
+
+    /// The percepts in `range`.
+    pub fn slice(self, range: std::ops::Range<usize>) -> Self {
+        Self { spans: &self.spans[range], ..self }
+    }
+}
+
+/// An owned frame. Clearing it keeps its memory.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FrameBuf {
+    cells: Vec<Cell>,
+    spans: Vec<Span>,
+}
+
+impl FrameBuf {
+    /// Parses each text as one ground literal.
+    pub fn parse<T: AsRef<str>>(
+        literals: impl IntoIterator<Item = T>,
+        symbols: &mut dyn Symbols,
+    ) -> Result<Self, ParseError> {
+        let mut frame = Self::default();
+        for literal in literals {
+            frame.push_text(literal.as_ref(), symbols)?;
+        }
+        Ok(frame)
+    }
+
+    /// Borrows it.
+    #[inline]
+    pub fn as_frame(&self) -> Frame<'_> {
+        Frame { cells: &self.cells, spans: &self.spans }
+    }
+
+    /// The number of percepts.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
+    /// Removes all percepts.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.cells.clear();
+        self.spans.clear();
+    }
+
+    /// Adds a percept.
+    #[inline]
+    pub fn push(&mut self, term: Term<'_>) {
+        let start = self.cells.len();
+        self.cells.extend_from_slice(term.cells());
+        self.spans.push(Span::new(start..self.cells.len()));
+    }
+
+    /// Parses a ground literal and adds it. After an error the frame is as it was.
+    pub fn push_text(&mut self, text: &str, symbols: &mut dyn Symbols) -> Result<(), ParseError> {
+        let start = self.cells.len();
+        let mut parser = Parser::new(text, symbols);
+        let parsed = parser.literal(&mut self.cells).and_then(|()| parser.end());
+        match parsed {
+            Ok(()) => self.spans.push(Span::new(start..self.cells.len())),
+            Err(_) => self.cells.truncate(start),
+        }
+        parsed
+    }
+
+    /// Becomes a copy of `frame`.
+    #[inline]
+    pub fn copy_from(&mut self, frame: Frame<'_>) {
+        self.clear();
+        self.cells.extend_from_slice(frame.cells);
+        self.spans.extend_from_slice(frame.spans);
+    }
+
+    /// Becomes the terms in `cells`, which come from outside and are checked as by
+    /// [`Term::checked`]. After an error the frame is empty.
+    #[inline]
+    pub fn load(&mut self, cells: &[Cell], symbols: usize) -> Result<(), Malformed> {
+        self.clear();
+        let mut start = 0;
+        while start < cells.len() {
+            let term =
+                Term::checked(&cells[start..], symbols).inspect_err(|_| self.spans.clear())?;
+            let end = start + term.cells().len();
+            self.spans.push(Span::new(start..end));
+            start = end;
+        }
+        self.cells.extend_from_slice(cells);
+        Ok(())
+    }
+}
+
+impl<'a> Extend<Term<'a>> for FrameBuf {
+    fn extend<I: IntoIterator<Item = Term<'a>>>(&mut self, terms: I) {
+        terms.into_iter().for_each(|term| self.push(term));
+    }
+}
+
+impl Serialize for FrameBuf {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.as_frame().iter().map(Term::cells))
+    }
+}
+
+impl<'de> Deserialize<'de> for FrameBuf {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut frame = Self::default();
+        frame.extend(Vec::<TermBuf>::deserialize(deserializer)?.iter().map(TermBuf::as_term));
+        Ok(frame)
+    }
+}
