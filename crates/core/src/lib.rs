@@ -3,5 +3,13 @@
 //! Invariants: this crate computes on values. It knows nothing of Java, model files or any one
 //! plugin, and it is all that a plugin depends on.
 
+pub mod abi;
+pub mod config;
+pub mod filter;
+pub mod keyed;
+pub mod kit;
 pub mod saved;
 pub mod term;
+
+/// Any error. Text converts into it: `Err("no beacon".into())`.
+pub type Error = Box<dyn std::error::Error + Send + Sync>;

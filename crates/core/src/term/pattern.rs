@@ -1,5 +1,3 @@
-use smallvec::{SmallVec, smallvec};
-
 use super::{Cell, ParseError, Parser, Symbols, Term};
 
 /// How many variables, `_` included, the patterns of one [`Scope`] may have.
@@ -11,7 +9,7 @@ pub struct Variable(u8);
 
 impl Variable {
     #[inline]
-    pub(super) fn of(cell: Cell) -> Option<Self> {
+    pub(crate) fn of(cell: Cell) -> Option<Self> {
         cell.as_variable().map(|index| Self(index as u8))
     }
 
@@ -106,9 +104,14 @@ impl Scope {
     /// Bindings in which every variable is free.
     #[inline]
     pub fn bindings<'a>(&self) -> Bindings<'a> {
-        Bindings { values: smallvec![Bound::Cells(&[]); self.names.len()], bound: Variables(0) }
+        let free = Bound::Cells(&[]);
+        let rest = vec![free; self.names.len().saturating_sub(INLINE)];
+        Bindings { first: [free; INLINE], rest, bound: Variables(0) }
     }
 }
+
+/// How many variables are bound without allocating.
+const INLINE: usize = 12;
 
 #[derive(Clone, Copy, Debug)]
 enum Bound<'a> {
@@ -119,7 +122,9 @@ enum Bound<'a> {
 /// What the variables of a [`Scope`] stand for.
 #[derive(Clone, Debug)]
 pub struct Bindings<'a> {
-    values: SmallVec<[Bound<'a>; 12]>,
+    // Not a `SmallVec`, which would make the lifetime invariant.
+    first: [Bound<'a>; INLINE],
+    rest: Vec<Bound<'a>>,
     bound: Variables,
 }
 
@@ -139,7 +144,7 @@ impl<'a> Bindings<'a> {
     /// A variable's value, if it has one.
     #[inline]
     pub fn get(&self, variable: Variable) -> Option<Term<'_>> {
-        self.bound.contains(variable).then(|| match &self.values[usize::from(variable.0)] {
+        self.bound.contains(variable).then(|| match self.slot(variable) {
             Bound::Cell(cell) => Term::new(std::slice::from_ref(cell)),
             Bound::Cells(cells) => Term::new(cells),
         })
@@ -152,8 +157,15 @@ impl<'a> Bindings<'a> {
     }
 
     #[inline]
+    fn slot(&self, variable: Variable) -> &Bound<'a> {
+        let index = usize::from(variable.0);
+        self.first.get(index).unwrap_or_else(|| &self.rest[index - INLINE])
+    }
+
+    #[inline]
     fn set(&mut self, variable: Variable, value: Bound<'a>) {
-        self.values[usize::from(variable.0)] = value;
+        let index = usize::from(variable.0);
+        *self.first.get_mut(index).unwrap_or_else(|| &mut self.rest[index - INLINE]) = value;
         self.bound.0 |= 1 << variable.0;
     }
 
@@ -171,7 +183,14 @@ impl<'a> Bindings<'a> {
 
     /// Gives `variable` the value of `source`, which must have one.
     pub(super) fn alias(&mut self, variable: Variable, source: Variable) {
-        self.set(variable, self.values[usize::from(source.0)]);
+        self.set(variable, *self.slot(source));
+    }
+
+    /// Takes over each value of `other` that is ground.
+    pub(crate) fn adopt_ground(&mut self, other: &Self) {
+        for variable in other.bound.iter().filter(|&v| other.get(v).is_some_and(Term::is_ground)) {
+            self.set(variable, *other.slot(variable));
+        }
     }
 
     /// Binds a free variable; for a bound one, says whether `term` is its value.

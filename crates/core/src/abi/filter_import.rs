@@ -1,0 +1,249 @@
+//! The host's side of percept correction: safe objects over the ABI's calls.
+
+use std::path::Path;
+
+use bytemuck::cast_slice;
+use lynceus_abi::filter::{self as abi, Edit, FilterCalls_Ref};
+use lynceus_abi::{Handle, Outcome, Span};
+
+use super::guard::with_settings;
+use super::symbols::lend;
+use super::{Plugin, PluginError};
+use crate::config::{ConfigError, Table};
+use crate::filter::{Description, Estimates, Measure, Query, Step};
+use crate::term::{Cell, Frame, FrameBuf, SymbolTable, Term};
+
+/// A filter inside a plugin, shared by the agents that use its model.
+pub struct LoadedFilter {
+    calls: FilterCalls_Ref,
+    handle: Handle,
+}
+
+// SAFETY: the ABI requires a filter to be shareable, and `Filter` is `Send + Sync`.
+unsafe impl Send for LoadedFilter {}
+// SAFETY: as above.
+unsafe impl Sync for LoadedFilter {}
+
+impl LoadedFilter {
+    /// Builds `plugin`'s filter from its table in a model that lies in `folder`.
+    pub fn new(
+        plugin: Plugin,
+        table: &Table,
+        folder: &Path,
+        symbols: &mut SymbolTable,
+    ) -> Result<Self, ConfigError> {
+        let calls = plugin.module.filter().into_option().ok_or_else(|| {
+            ConfigError::new(
+                "plugin",
+                format!("the plugin `{}` is not a filter; name one that is", plugin.name()),
+            )
+        })?;
+        // SAFETY: the table is borrowed for the call.
+        let built = with_settings(table, folder, |settings| unsafe {
+            calls.new()(settings, lend(symbols))
+        });
+        Ok(Self { calls, handle: built.into_result()? })
+    }
+
+    /// What the filter says of itself.
+    pub fn describe(&self) -> Result<Description, PluginError> {
+        // SAFETY: the handle is live.
+        let json = unsafe { self.calls.describe()(self.handle) }.into_result()?;
+        serde_json::from_str(&json)
+            .map_err(|error| nonsense(format!("a description that does not parse: {error}")))
+    }
+
+    /// The state of an agent that has perceived nothing yet.
+    pub fn start(&self, agent: &str) -> Result<FilterState, PluginError> {
+        // SAFETY: the handle is live.
+        self.state(unsafe { self.calls.start()(self.handle, agent.into()) })
+    }
+
+    /// The state that [`FilterState::save`] wrote.
+    pub fn restore(
+        &self,
+        bytes: &[u8],
+        symbols: &mut SymbolTable,
+    ) -> Result<FilterState, PluginError> {
+        // SAFETY: the handle is live, and the table is borrowed for the call.
+        self.state(unsafe { self.calls.restore()(self.handle, bytes.into(), lend(symbols)) })
+    }
+
+    fn state(&self, handle: Outcome<Handle>) -> Result<FilterState, PluginError> {
+        Ok(FilterState {
+            calls: self.calls,
+            handle: handle.into_result()?,
+            replacements: Vec::new(),
+        })
+    }
+}
+
+impl Drop for LoadedFilter {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and is not used again.
+        unsafe { self.calls.drop_filter()(self.handle) }
+    }
+}
+
+/// One agent's state of a [`LoadedFilter`].
+pub struct FilterState {
+    calls: FilterCalls_Ref,
+    handle: Handle,
+    replacements: Vec<Option<Span>>,
+}
+
+// SAFETY: the ABI lets a state move between threads, and `Filter::State` is `Send`.
+unsafe impl Send for FilterState {}
+
+impl FilterState {
+    /// Corrects `step.frame`, and returns the filter's warnings, one a line.
+    ///
+    /// Each percept of the result is added to `out`. `origin` is told where each came from: its place
+    /// in `step.frame`, if it has one, and whether it is unchanged. After an error, neither was used.
+    #[inline]
+    pub fn correct(
+        &mut self,
+        step: &Step<'_>,
+        symbols: &mut SymbolTable,
+        out: &mut FrameBuf,
+        mut origin: impl FnMut(Option<usize>, bool),
+    ) -> Result<&str, PluginError> {
+        let crossing = abi::Step {
+            tick: step.tick,
+            frame: frame(step.frame),
+            raw: frame(step.raw),
+            previous: frame(step.previous),
+            actions: frame(step.actions.terms),
+            results: step.actions.results.into(),
+            before_actions: frame(step.actions.before),
+        };
+        // SAFETY: the handle is live and ours alone. The edits are used only while `self` is borrowed.
+        let edits =
+            unsafe { self.calls.correct()(self.handle, &crossing, lend(symbols)) }.into_result()?;
+        let cells: &[Cell] = cast_slice(edits.cells.as_slice());
+        self.replacements.clear();
+        self.replacements.resize(step.frame.len(), None);
+        for edit in edits.edits {
+            if edit.percept == Edit::ADD || edit.cells.start != edit.cells.end {
+                check_percept(literal(cells, edit.cells, symbols)?, step.frame)?;
+            }
+            match self.replacements.get_mut(edit.percept as usize) {
+                Some(replacement) => *replacement = Some(edit.cells),
+                None if edit.percept == Edit::ADD => {}
+                None => {
+                    return Err(nonsense(format!(
+                        "percept {} of a frame of {}",
+                        edit.percept,
+                        step.frame.len()
+                    )));
+                }
+            }
+        }
+        for (index, (percept, replacement)) in step.frame.iter().zip(&self.replacements).enumerate()
+        {
+            match replacement {
+                None => out.push(percept),
+                Some(span) if span.start == span.end => continue,
+                Some(span) => out.push(Term::new(&cells[span.range()])),
+            }
+            origin(Some(index), replacement.is_none());
+        }
+        for edit in edits.edits.iter().filter(|edit| edit.percept == Edit::ADD) {
+            out.push(Term::new(&cells[edit.cells.range()]));
+            origin(None, false);
+        }
+        Ok(edits.warnings.as_str())
+    }
+
+    /// Adds the filter's answer to `out`.
+    pub fn estimates(
+        &mut self,
+        query: Query<'_>,
+        symbols: &mut SymbolTable,
+        out: &mut Estimates,
+    ) -> Result<(), PluginError> {
+        let like = match query {
+            Query::InView => &[],
+            Query::Like(term) => cast_slice(term.cells()),
+        };
+        // SAFETY: the handle is live and ours alone. The answer is copied before the next call.
+        let answer = unsafe { self.calls.estimates()(self.handle, like.into(), lend(symbols)) }
+            .into_result()?;
+        let mut group = None;
+        for estimate in answer.estimates {
+            let percept = literal(cast_slice(answer.cells.as_slice()), estimate.percept, symbols)?;
+            let measure =
+                match (answer.numbers.get(estimate.numbers.range()), estimate.is_deviation) {
+                    (Some(&[p]), false) if (0.0..=1.0 + 1e-9).contains(&p) => {
+                        Measure::Probability(p.min(1.0))
+                    }
+                    (Some(all), true) if all.iter().all(|sd| sd.is_finite() && *sd >= 0.0) => {
+                        Measure::Deviations(all)
+                    }
+                    (found, _) => {
+                        return Err(nonsense(format!(
+                            "{:?} as a probability or deviation",
+                            found.unwrap_or_default()
+                        )));
+                    }
+                };
+            if group.replace(estimate.group) != Some(estimate.group) {
+                out.end_group();
+            }
+            out.push_with(measure, |cells| cells.extend(percept.cells()));
+        }
+        Ok(())
+    }
+
+    /// The state as bytes that hold symbols by name.
+    pub fn save(&mut self, symbols: &mut SymbolTable) -> Result<Vec<u8>, PluginError> {
+        // SAFETY: the handle is live and ours alone.
+        Ok(unsafe { self.calls.save()(self.handle, lend(symbols)) }.into_result()?.into())
+    }
+}
+
+impl Drop for FilterState {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and is not used again.
+        unsafe { self.calls.drop_state()(self.handle) }
+    }
+}
+
+#[inline]
+fn frame(frame: Frame<'_>) -> abi::Frame<'_> {
+    abi::Frame { cells: cast_slice(frame.cells).into(), percepts: frame.spans.into() }
+}
+
+#[cold]
+fn nonsense(what: impl std::fmt::Display) -> PluginError {
+    PluginError(format!("the plugin returned nonsense: {what}"))
+}
+
+#[inline]
+fn literal<'a>(
+    cells: &'a [Cell],
+    span: Span,
+    symbols: &SymbolTable,
+) -> Result<Term<'a>, PluginError> {
+    let cells = cells.get(span.range()).ok_or_else(|| nonsense("a term outside its buffer"))?;
+    let term = Term::checked(cells, symbols.len()).map_err(nonsense)?;
+    if term.cells().len() != cells.len() || term.functor().is_none() {
+        return Err(nonsense("a percept that is not one literal"));
+    }
+    Ok(term)
+}
+
+/// A variable or a number that is not finite may only be carried over from the frame.
+#[inline]
+fn check_percept(percept: Term<'_>, input: Frame<'_>) -> Result<(), PluginError> {
+    let is_odd = |cell: &&Cell| {
+        cell.as_variable().is_some() || cell.as_number().is_some_and(|n| !n.is_finite())
+    };
+    match percept.cells().iter().filter(is_odd).find(|cell| !input.cells.contains(cell)) {
+        Some(cell) => Err(nonsense(
+            cell.as_number()
+                .map_or("a variable in a percept".to_owned(), |n| format!("{n} in a percept")),
+        )),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,103 @@
+//! Failures on their way across the boundary.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use abi_stable::std_types::{RErr, ROk};
+use lynceus_abi::{Failure, Handle, Outcome, Settings, SymbolCalls};
+
+use super::symbols::Lent;
+use crate::config::{Config, ConfigError, Table};
+
+/// A call in which a plugin failed, panicked or gave nonsense.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct PluginError(pub String);
+
+impl From<Failure> for PluginError {
+    fn from(failure: Failure) -> Self {
+        Self(failure.message.into())
+    }
+}
+
+impl From<Failure> for ConfigError {
+    fn from(failure: Failure) -> Self {
+        Self {
+            key: failure.key.into_iter().map(Into::into).collect(),
+            message: failure.message.into(),
+        }
+    }
+}
+
+/// Runs a call inside the plugin. A panic must stop here: past the boundary it ends the process.
+#[inline]
+pub(super) fn guard<T>(call: impl FnOnce() -> Result<T, crate::Error>) -> Outcome<T> {
+    match catch_unwind(AssertUnwindSafe(|| call().map_err(failure))) {
+        Ok(Ok(value)) => ROk(value),
+        Ok(Err(failure)) => RErr(failure),
+        Err(payload) => RErr(failure(panic_message(payload).into())),
+    }
+}
+
+#[cold]
+fn failure(error: crate::Error) -> Failure {
+    let key = error.downcast_ref::<ConfigError>().map_or(&[][..], |error| &error.key);
+    Failure {
+        key: key.iter().map(|part| part.as_str().into()).collect(),
+        message: error.to_string().into(),
+    }
+}
+
+#[cold]
+fn panic_message(payload: Box<dyn Any + Send>) -> String {
+    let text = payload
+        .downcast_ref::<&str>()
+        .copied()
+        .or(payload.downcast_ref::<String>().map(String::as_str));
+    let message = format!("the plugin panicked: {}", text.unwrap_or("no message"));
+    if text.is_none() {
+        // Dropping a payload of an unknown type could panic again.
+        std::mem::forget(payload);
+    }
+    message
+}
+
+pub(super) fn into_handle<T>(value: T) -> Handle {
+    Box::into_raw(Box::new(value)).cast()
+}
+
+/// # Safety
+/// `handle` came from [`into_handle`] with this `T`, and is not used again.
+pub(super) unsafe extern "C" fn drop_handle<T>(handle: Handle) {
+    let _ = guard(|| {
+        // SAFETY: the caller's promise.
+        drop(unsafe { Box::from_raw(handle.cast::<T>()) });
+        Ok(())
+    });
+}
+
+/// Hands a plugin its [`Config`].
+///
+/// # Safety
+/// `symbols` is lent for this call.
+pub(super) unsafe fn with_config<T>(
+    settings: Settings<'_>,
+    symbols: SymbolCalls,
+    build: impl FnOnce(Config<'_>) -> Result<T, crate::Error>,
+) -> Result<T, crate::Error> {
+    // SAFETY: the caller's promise.
+    let mut symbols = unsafe { Lent::new(symbols) };
+    let table = serde_json::from_str(&settings.json)?;
+    build(Config::new(table, Path::new(settings.folder.as_str()), &mut symbols))
+}
+
+/// The host's side of [`with_config`].
+pub(super) fn with_settings<T>(
+    table: &Table,
+    folder: &Path,
+    call: impl FnOnce(Settings<'_>) -> T,
+) -> T {
+    let json = serde_json::to_string(table).expect("JSON values serialize");
+    call(Settings { json: json.as_str().into(), folder: (*folder.to_string_lossy()).into() })
+}

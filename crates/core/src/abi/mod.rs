@@ -1,0 +1,51 @@
+//! Both sides of the plugin ABI. Plugin authors need only the export macros.
+//!
+//! Invariants: no `abi_stable` type leaves this module. On the plugin's side, every call runs under
+//! one guard, so no panic reaches the boundary. On the host's side, all that comes back is checked.
+
+mod filter_export;
+mod filter_import;
+mod guard;
+mod plugin;
+mod symbols;
+
+#[doc(hidden)]
+pub use filter_export::filter_module;
+pub use filter_import::{FilterState, LoadedFilter};
+pub use guard::PluginError;
+pub use lynceus_abi::{ENTRY_PREFIX, Entry, EntryPoint, MAJOR, MINOR};
+#[doc(hidden)]
+pub use plugin::entry;
+pub use plugin::{Incompatible, Plugin};
+
+/// Exports a [`Filter`](crate::filter::Filter) as this crate's plugin, under a name.
+///
+/// A [`KeyedFilter`](crate::keyed::KeyedFilter) is exported as `Keyed<TheFilter>`. The macro also
+/// defines `plugin()`, by which a test or a program links the plugin in.
+#[macro_export]
+macro_rules! export_filter {
+    ($name:literal, $filter:ty) => {
+        $crate::export_module!($crate::abi::filter_module::<$filter>(
+            $name,
+            env!("CARGO_PKG_VERSION")
+        ));
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! export_module {
+    ($module:expr) => {
+        /// This crate's plugin, for a test or a program that links it in.
+        pub fn plugin() -> $crate::abi::Plugin {
+            // SAFETY: the entry is made just below, and is linked in.
+            unsafe { $crate::abi::Plugin::open(lynceus_entry) }.expect("a plugin fits its own ABI")
+        }
+
+        #[unsafe(export_name = concat!("lynceus_plugin_", env!("CARGO_CRATE_NAME")))]
+        extern "C" fn lynceus_entry() -> *const $crate::abi::Entry {
+            static ENTRY: ::std::sync::OnceLock<$crate::abi::Entry> = ::std::sync::OnceLock::new();
+            ENTRY.get_or_init(|| $crate::abi::entry($module))
+        }
+    };
+}

@@ -1,0 +1,102 @@
+//! A plugin's entry point: making it, and checking it in stages.
+
+use abi_stable::StableAbi;
+use abi_stable::abi_stability::abi_checking::{
+    CheckingGlobals, check_layout_compatibility_with_globals,
+};
+use abi_stable::prefix_type::PrefixTypeTrait;
+use lynceus_abi::{Entry, EntryPoint, MAJOR, MINOR, Module, Module_Ref};
+
+/// The entry of a plugin that offers `module`.
+pub fn entry(module: Module) -> Entry {
+    Entry {
+        major: MAJOR,
+        minor: MINOR,
+        layout: Some(Module_Ref::LAYOUT),
+        module: module.leak_into_prefix(),
+    }
+}
+
+/// Why a library's plugin cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Incompatible {
+    /// It was built for another major version of the ABI.
+    #[error("expected plugin ABI {MAJOR}.x, found {0}.{1}; rebuild it against this Lynceus")]
+    Version(u32, u32),
+    /// It does not say how its types are laid out.
+    #[error(
+        "expected a record of its types' layout, found none; export it with a macro of lynceus-core"
+    )]
+    NoLayout,
+    /// Its types differ from those of the version that it names.
+    #[error(
+        "expected the types of plugin ABI {MAJOR}.{MINOR}, found others; rebuild it against this Lynceus\n{0}"
+    )]
+    Layout(String),
+}
+
+/// A plugin that has passed the checks, whether it was loaded or linked in.
+#[derive(Clone, Copy)]
+pub struct Plugin {
+    pub(super) module: Module_Ref,
+    minor: u32,
+}
+
+impl Plugin {
+    /// Checks the ABI's version, then the layout of its types.
+    ///
+    /// # Safety
+    /// `entry_point` keeps the contract of [`Entry`], and its code is never unloaded.
+    pub unsafe fn open(entry_point: EntryPoint) -> Result<Self, Incompatible> {
+        let entry = entry_point();
+        if entry.is_null() {
+            return Err(Incompatible::NoLayout);
+        }
+        // SAFETY: every version starts with these two numbers.
+        let [major, minor] = unsafe { *entry.cast::<[u32; 2]>() };
+        if major != MAJOR {
+            return Err(Incompatible::Version(major, minor));
+        }
+        // SAFETY: the entry is of our major version.
+        let theirs = unsafe { (*entry).layout }.ok_or(Incompatible::NoLayout)?;
+        // The check lets only its second argument have more fields.
+        let ours = Module_Ref::LAYOUT;
+        let (older, newer) =
+            if minor.cmp(&MINOR).is_lt() { (theirs, ours) } else { (ours, theirs) };
+        check_layout_compatibility_with_globals(older, newer, &CheckingGlobals::new()).map_err(
+            |errors| {
+                let first = errors.errors.first().map(ToString::to_string).unwrap_or_default();
+                Incompatible::Layout(
+                    first
+                        .lines()
+                        .filter(|line| !line.trim().is_empty())
+                        .take(12)
+                        .collect::<Vec<_>>()
+                        .join("\n"),
+                )
+            },
+        )?;
+        // SAFETY: the layout agrees.
+        Ok(Self { module: unsafe { (*entry).module }, minor })
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &'static str {
+        self.module.name().as_str()
+    }
+
+    /// Its own version.
+    pub fn version(&self) -> &'static str {
+        self.module.version().as_str()
+    }
+
+    /// The major and minor version of the ABI that it was built against.
+    pub fn abi(&self) -> (u32, u32) {
+        (MAJOR, self.minor)
+    }
+
+    /// Whether it corrects percepts.
+    pub fn is_filter(&self) -> bool {
+        self.module.filter().is_some()
+    }
+}

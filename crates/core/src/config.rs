@@ -1,0 +1,229 @@
+//! A plugin's table in a model file.
+//!
+//! A plugin declares its settings as a struct with `#[derive(Deserialize)]`. Errors name a key; the
+//! host finds its line.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use serde::de::{self, DeserializeOwned, Visitor};
+use serde_path_to_error::Segment;
+
+use crate::term::{ParseError, Symbols, TermBuf};
+
+/// A table of settings, with TOML's values as JSON's.
+pub type Table = serde_json::Map<String, serde_json::Value>;
+
+/// A setting that is missing or wrong.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct ConfigError {
+    /// The path from the plugin's table to the setting; empty for the table itself.
+    pub key: Vec<String>,
+    /// What is wrong, and what to write instead.
+    pub message: String,
+}
+
+impl ConfigError {
+    /// An error in the setting `key`. If there is no such setting, the table's line is shown.
+    pub fn new(key: &str, message: impl Into<String>) -> Self {
+        Self { key: vec![key.to_owned()], message: message.into() }
+    }
+
+    /// Text in the setting `key` that does not parse.
+    pub fn syntax(key: &str, text: &str, error: &ParseError) -> Self {
+        let text: String = text.chars().take(80).collect();
+        Self::new(key, format!("cannot read `{text}` in `{key}`: {error}"))
+    }
+
+    /// Points further in: at an item of a list, counted from 0, or a key of a table.
+    #[must_use]
+    pub fn at(mut self, part: impl Display) -> Self {
+        self.key.push(part.to_string());
+        self
+    }
+
+    /// The same error, seen from the table that holds `parent`.
+    #[must_use]
+    pub fn within(mut self, parent: impl Display) -> Self {
+        self.key.insert(0, parent.to_string());
+        self
+    }
+}
+
+/// What a plugin is built from: its settings, the model's folder and the model's symbols.
+pub struct Config<'a> {
+    table: Table,
+    known: Vec<&'static str>,
+    folder: &'a Path,
+    files: Vec<PathBuf>,
+    symbols: &'a mut dyn Symbols,
+}
+
+impl<'a> Config<'a> {
+    /// The settings in `table`, for a model in `folder`.
+    pub fn new(table: Table, folder: &'a Path, symbols: &'a mut dyn Symbols) -> Self {
+        Self { table, known: Vec::new(), folder, files: Vec::new(), symbols }
+    }
+
+    /// Whether `key` is set and not yet taken.
+    pub fn has(&self, key: &str) -> bool {
+        self.table.contains_key(key)
+    }
+
+    /// Takes all remaining settings as the struct `T`. A key that neither `T` nor an earlier
+    /// [`part`](Self::part) has is an error, with the nearest known key suggested.
+    pub fn settings<T: DeserializeOwned>(&mut self) -> Result<T, ConfigError> {
+        if let Some(fields) = fields_of::<T>() {
+            self.known.extend(fields);
+            if let Some(key) = self.table.keys().find(|key| !fields.contains(&key.as_str())) {
+                return Err(ConfigError::new(key, unknown("key", key, self.known.iter().copied())));
+            }
+        }
+        deserialize(std::mem::take(&mut self.table))
+    }
+
+    /// Takes the settings that are fields of the struct `T`, and leaves the others.
+    pub fn part<T: DeserializeOwned>(&mut self) -> Result<T, ConfigError> {
+        let fields = fields_of::<T>().unwrap_or_default();
+        self.known.extend(fields);
+        deserialize(fields.iter().filter_map(|key| self.table.shift_remove_entry(*key)).collect())
+    }
+
+    /// The settings of a table inside this one.
+    pub fn nested(&mut self, table: Table) -> Config<'_> {
+        Config::new(table, self.folder, self.symbols)
+    }
+
+    /// The model's symbols. Those interned here are the same for every agent.
+    pub fn symbols(&mut self) -> &mut dyn Symbols {
+        self.symbols
+    }
+
+    /// Parses the ground term `text`, which stands in the setting `key`.
+    pub fn term(&mut self, key: &str, text: &str) -> Result<TermBuf, ConfigError> {
+        TermBuf::parse(text, self.symbols).map_err(|error| ConfigError::syntax(key, text, &error))
+    }
+
+    /// The place of a file that the model names. Reloading notices when that file changes.
+    pub fn file(&mut self, relative: impl AsRef<Path>) -> PathBuf {
+        let path = self.folder.join(relative);
+        self.files.push(path.clone());
+        path
+    }
+
+    pub(crate) fn into_files(self) -> Vec<PathBuf> {
+        self.files
+    }
+}
+
+/// The message for a `name` that is not among the `known` ones, with the nearest suggested.
+pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    match nearest(name, known.iter().copied()) {
+        Some(near) => format!("unknown {what} `{name}`; did you mean `{near}`?"),
+        None if known.is_empty() => format!("unknown {what} `{name}`; remove it"),
+        None => format!(
+            "unknown {what} `{name}`; use one of {}",
+            known[..known.len().min(30)].join(", ")
+        ),
+    }
+}
+
+/// The one of `known` that `name` is most likely a slip for, if any is near.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.chars().take(100).collect::<String>().to_lowercase();
+    let scored =
+        known.into_iter().map(|near| (strsim::jaro_winkler(&name, &near.to_lowercase()), near));
+    scored
+        .filter(|(score, _)| *score > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, near)| near)
+}
+
+fn deserialize<T: DeserializeOwned>(table: Table) -> Result<T, ConfigError> {
+    serde_path_to_error::deserialize(serde_json::Value::Object(table)).map_err(|error| {
+        let part = |segment: &Segment| match segment {
+            Segment::Seq { index } => Some(index.to_string()),
+            Segment::Map { key } => Some(key.clone()),
+            _ => None,
+        };
+        let key: Vec<String> = error.path().iter().filter_map(part).collect();
+        let cause = error.inner().to_string().replace("expected f64", "expected a number");
+        let cause = cause.replace("expected u64", "expected a whole number, 0 or more");
+        let message = match key.first() {
+            Some(setting) => format!("`{setting}`: {cause}"),
+            None => format!("{cause}; add it to this table"),
+        };
+        ConfigError { key, message }
+    })
+}
+
+/// The field names of a struct, which its `Deserialize` tells to any deserializer that it meets.
+fn fields_of<T: DeserializeOwned>() -> Option<&'static [&'static str]> {
+    struct Listener<'a>(&'a mut Option<&'static [&'static str]>);
+
+    impl<'de> de::Deserializer<'de> for Listener<'_> {
+        type Error = de::value::Error;
+
+        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+            Err(de::Error::custom("only listening"))
+        }
+
+        fn deserialize_struct<V: Visitor<'de>>(
+            self,
+            _: &'static str,
+            fields: &'static [&'static str],
+            visitor: V,
+        ) -> Result<V::Value, Self::Error> {
+            *self.0 = Some(fields);
+            self.deserialize_any(visitor)
+        }
+
+        serde::forward_to_deserialize_any! {
+            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+            unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+        }
+    }
+
+    let mut fields = None;
+    let _ = T::deserialize(Listener(&mut fields));
+    fields
+}
+
+/// A setting that is one string or a list of them.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(untagged, expecting = "expected a string, or a list of strings")]
+pub enum Strings {
+    /// `"X"`.
+    One(String),
+    /// `["X", "Y"]`.
+    Many(Vec<String>),
+}
+
+impl Strings {
+    /// The strings, however they were written.
+    pub fn as_slice(&self) -> &[String] {
+        match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::Many(many) => many,
+        }
+    }
+}
+
+/// A setting that is AgentSpeak text. Numbers and booleans may be written bare.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub struct TermText(pub String);
+
+impl TryFrom<serde_json::Value> for TermText {
+    type Error = &'static str;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
+        match value {
+            serde_json::Value::String(text) => Ok(Self(text)),
+            bare if bare.is_number() || bare.is_boolean() => Ok(Self(bare.to_string())),
+            _ => Err("expected a number, or a term in quotes"),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// What a filter tells the host about itself, once it is built.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Description {
+    /// What the filter does, in sentences, for `lynceus check`.
+    pub summary: String,
+    /// The percepts that the filter may change, remove or add.
+    pub corrects: Vec<Claim>,
+    /// Patterns or conditions that the filter needs. If one never holds, the user is told.
+    pub expects: Vec<String>,
+    /// Whether the filter reads [`Step::actions`](super::Step::actions). If not, none are given.
+    pub uses_actions: bool,
+    /// Whether the filter stands in for a bad sensor. Its input is then the truth, and its output
+    /// the raw frame.
+    pub injects_noise: bool,
+    /// The files that it was built from; filled in from [`Config::file`](crate::config::Config::file).
+    pub files: Vec<PathBuf>,
+}
+
+impl Description {
+    /// A filter that does what `summary` says, to the percepts of one claim.
+    pub fn new(summary: impl Into<String>, corrects: Claim) -> Self {
+        Self { summary: summary.into(), corrects: vec![corrects], ..Self::default() }
+    }
+}
+
+/// One kind of percept that a filter corrects.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Claim {
+    /// Its pattern; or several, if each value is a literal of its own.
+    pub patterns: Vec<String>,
+    /// The variables that hold the value. None, with one pattern, means present or absent.
+    pub value: Vec<String>,
+}
+
+impl Claim {
+    /// The percepts that match `pattern`, whose value is in the variables `value`.
+    pub fn new(pattern: &str, value: &[&str]) -> Self {
+        Self {
+            patterns: vec![pattern.to_owned()],
+            value: value.iter().map(|&name| name.to_owned()).collect(),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Filters and their states with the types erased, as the ABI hands them out.
+
+use std::sync::Arc;
+
+use super::{Corrections, Description, Estimates, Filter, Query, Step};
+use crate::config::{Config, ConfigError};
+use crate::term::Symbols;
+use crate::{Error, saved};
+
+/// Builds a filter of any type. Every [`Filter`] is one; a plugin that offers several filters
+/// implements it to choose among them by the settings.
+pub trait FilterFactory {
+    /// Builds the filter that `config` asks for.
+    fn build(config: &mut Config<'_>) -> Result<AnyFilter, ConfigError>;
+}
+
+impl<F: Filter> FilterFactory for F {
+    fn build(config: &mut Config<'_>) -> Result<AnyFilter, ConfigError> {
+        Ok(AnyFilter(Arc::new(F::new(config)?)))
+    }
+}
+
+/// A [`Filter`] of any type.
+pub struct AnyFilter(pub(crate) Arc<dyn Shared>);
+
+pub(crate) trait Shared: Send + Sync {
+    fn description(&self) -> Description;
+    fn start_state(self: Arc<Self>, agent: &str) -> Box<dyn AnyState>;
+    fn restore_state(
+        self: Arc<Self>,
+        bytes: &[u8],
+        symbols: &mut dyn Symbols,
+    ) -> Result<Box<dyn AnyState>, Error>;
+}
+
+/// One agent's state together with its filter.
+pub(crate) trait AnyState: Send {
+    fn correct(
+        &mut self,
+        step: &Step<'_>,
+        symbols: &mut dyn Symbols,
+        out: &mut Corrections,
+    ) -> Result<(), Error>;
+    fn estimates(&self, query: Query<'_>, out: &mut Estimates);
+    fn save(&self, symbols: &dyn Symbols) -> Result<Vec<u8>, Error>;
+}
+
+struct Running<F: Filter> {
+    state: F::State,
+    filter: Arc<F>,
+}
+
+impl<F: Filter> Shared for F {
+    fn description(&self) -> Description {
+        self.describe()
+    }
+
+    fn start_state(self: Arc<Self>, agent: &str) -> Box<dyn AnyState> {
+        Box::new(Running { state: self.start(agent), filter: self })
+    }
+
+    fn restore_state(
+        self: Arc<Self>,
+        bytes: &[u8],
+        symbols: &mut dyn Symbols,
+    ) -> Result<Box<dyn AnyState>, Error> {
+        Ok(Box::new(Running { state: saved::restore(bytes, symbols)?, filter: self }))
+    }
+}
+
+impl<F: Filter> AnyState for Running<F> {
+    fn correct(
+        &mut self,
+        step: &Step<'_>,
+        symbols: &mut dyn Symbols,
+        out: &mut Corrections,
+    ) -> Result<(), Error> {
+        self.filter.correct(&mut self.state, step, symbols, out)
+    }
+
+    fn estimates(&self, query: Query<'_>, out: &mut Estimates) {
+        self.filter.estimates(&self.state, query, out);
+    }
+
+    fn save(&self, symbols: &dyn Symbols) -> Result<Vec<u8>, Error> {
+        Ok(saved::save(&self.state, symbols)?)
+    }
+}

@@ -1,0 +1,88 @@
+use lynceus_abi::{Span, filter as abi};
+
+use crate::term::{Bindings, Cell, Pattern, Term};
+
+/// Which estimates are wanted.
+#[derive(Clone, Copy, Debug)]
+pub enum Query<'a> {
+    /// Those of everything that was read, watched or reported in the last frame.
+    InView,
+    /// Those of the percepts that unify with this literal, in view or not.
+    Like(Term<'a>),
+}
+
+/// How sure a filter is of a percept.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Measure<'a> {
+    /// The chance that the percept is true.
+    Probability(f64),
+    /// The standard deviation of each estimated number in the percept.
+    Deviations(&'a [f64]),
+}
+
+/// A percept and how sure a filter is of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate<'a> {
+    /// The percept. A part of it that the filter cannot know is a variable.
+    pub percept: Term<'a>,
+    /// How sure.
+    pub measure: Measure<'a>,
+    /// Estimates of one group are the values of one key, and so exclude each other.
+    pub group: u32,
+}
+
+/// A filter's answer to a [`Query`].
+#[derive(Debug, Default)]
+pub struct Estimates {
+    pub(crate) cells: Vec<Cell>,
+    pub(crate) numbers: Vec<f64>,
+    pub(crate) estimates: Vec<abi::Estimate>,
+    group: u32,
+}
+
+impl Estimates {
+    /// Adds the percept that is `pattern` under `bindings` to the current group.
+    pub fn push(&mut self, pattern: &Pattern, bindings: &Bindings<'_>, measure: Measure<'_>) {
+        self.push_with(measure, |cells| pattern.instantiate(bindings, cells));
+    }
+
+    pub(crate) fn push_with(&mut self, measure: Measure<'_>, write: impl FnOnce(&mut Vec<Cell>)) {
+        let (first_cell, first_number) = (self.cells.len(), self.numbers.len());
+        write(&mut self.cells);
+        match measure {
+            Measure::Probability(probability) => self.numbers.push(probability),
+            Measure::Deviations(deviations) => self.numbers.extend(deviations),
+        }
+        self.estimates.push(abi::Estimate {
+            percept: Span::new(first_cell..self.cells.len()),
+            numbers: Span::new(first_number..self.numbers.len()),
+            group: self.group,
+            is_deviation: matches!(measure, Measure::Deviations(_)),
+        });
+    }
+
+    /// Ends the current group: what follows is about something else.
+    pub fn end_group(&mut self) {
+        self.group += 1;
+    }
+
+    /// Each estimate.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Estimate<'_>> + Clone {
+        self.estimates.iter().map(|estimate| Estimate {
+            percept: Term::new(&self.cells[estimate.percept.range()]),
+            measure: match &self.numbers[estimate.numbers.range()] {
+                deviations if estimate.is_deviation => Measure::Deviations(deviations),
+                probability => Measure::Probability(probability[0]),
+            },
+            group: estimate.group,
+        })
+    }
+
+    /// Removes all estimates.
+    pub fn clear(&mut self) {
+        self.cells.clear();
+        self.numbers.clear();
+        self.estimates.clear();
+        self.group = 0;
+    }
+}

@@ -1,0 +1,214 @@
+//! From the keys' states to corrected percepts and estimates.
+
+use super::engine::{Keyed, KeyedState, Knowledge};
+use super::exchange::Written;
+use super::layout::{Channel, Located, Places};
+use super::readings::Readings;
+use super::table::{NONE, Touch};
+use super::watch::View;
+use super::{Estimator, KeyedFilter, Report};
+use crate::Error;
+use crate::filter::{Corrections, Estimates, Measure, Query, Step};
+use crate::term::{Cell, Term, Terms};
+
+impl<F: KeyedFilter> Keyed<F> {
+    fn reported(&self) -> impl Iterator<Item = (usize, &Channel)> {
+        self.layout.channels.iter().enumerate().filter(|(_, channel)| channel.spec.reported)
+    }
+
+    /// Whether a key is reported in this frame.
+    #[inline]
+    fn is_shown(&self, touch: &Touch<F::State, F::Reading>, tick: u64) -> bool {
+        touch.frame.sensed || self.layout.always_on || self.is_held(touch, tick)
+    }
+
+    /// Asks the filter for a key's value, and says whether it gave one.
+    #[inline]
+    fn ask(
+        &self,
+        touch: &mut Touch<F::State, F::Reading>,
+        channel: usize,
+        written: &mut Written,
+    ) -> bool {
+        written.clear();
+        self.filter.report(
+            &mut touch.state,
+            &mut Report { channel, reading: touch.reading.as_ref(), written },
+        );
+        written.pattern.is_some()
+    }
+
+    /// Corrects the percepts that were read, and adds those of keys that have none in the frame.
+    #[inline]
+    pub(super) fn report<'a>(
+        &self,
+        known: &mut Knowledge<F>,
+        step: &Step<'a>,
+        places: &mut Places<'a>,
+        readings: &Readings<F::Reading>,
+        written: &mut Written,
+        out: &mut Corrections,
+    ) -> Result<(), Error> {
+        let (entries, touches) = known.table.parts();
+        for sensed in &readings.list {
+            let channel = &self.layout.channels[sensed.channel as usize];
+            if !channel.spec.reported
+                || sensed.percept == NONE
+                || readings.list[sensed.leader as usize].disputed
+            {
+                continue;
+            }
+            let index = sensed.percept as usize;
+            if !self.ask(&mut touches[sensed.touch as usize], sensed.channel as usize, written) {
+                out.remove(index);
+            } else if written.pattern != Some(sensed.pattern as usize)
+                || !written.cells.iter().eq(&readings.values[sensed.value.range()])
+            {
+                check(channel, written)?;
+                let reading = step.frame.get(index);
+                let located = self
+                    .layout
+                    .locate(channel, reading, places)
+                    .ok_or("a reading no longer matches")?;
+                out.edit(Some(index), |cells| {
+                    reading.annotate(cells, |cells| channel.render(located, written, cells))
+                });
+            }
+        }
+        if self.hold == 0
+            && self.absence.is_none()
+            && self.layout.channels.len() == 1
+            && !self.layout.always_on
+        {
+            return Ok(());
+        }
+        for touch in touches
+            .iter_mut()
+            .filter(|touch| self.is_shown(touch, step.tick) && !touch.frame.passes_raw)
+        {
+            for (index, channel) in self.reported() {
+                if readings.leader(touch.frame.first_reading, index as u32).is_some()
+                    || !self.ask(touch, index, written)
+                {
+                    continue;
+                }
+                check(channel, written)?;
+                let entry = &entries[touch.slot as usize];
+                let Some(recalled) =
+                    self.layout.recall(channel, &entry.key, &entry.carried, places)
+                else {
+                    continue;
+                };
+                // What a `_` stands for is known only from a reading.
+                let is_writable = |cell: &Cell| {
+                    cell.as_number().is_none_or(f64::is_finite) && cell.as_variable().is_none()
+                };
+                let beyond =
+                    channel.patterns[recalled.pattern].variables() - recalled.bindings.bound();
+                if beyond.iter().all(|variable| channel.value.contains(&variable))
+                    && entry.carried.iter().chain(&entry.key).all(is_writable)
+                {
+                    let render =
+                        |cells: &mut Vec<Cell>| channel.render(recalled.located(), written, cells);
+                    out.edit(None, |cells| match recalled.reading {
+                        Some(reading) => reading.annotate(cells, render),
+                        None => render(cells),
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn estimate(&self, state: &KeyedState<F>, query: Query<'_>, out: &mut Estimates) {
+        let known = &state.known;
+        let places = self.layout.places(state.outlook.context.as_frame());
+        let mut key = Vec::new();
+        for (index, channel) in self.reported() {
+            let mut of_slot = |slot: usize, asked: Option<Located<'_, '_>>| {
+                let entry = &known.table.keys.entries[slot];
+                let Some(mut recalled) =
+                    self.layout.recall(channel, &entry.key, &entry.carried, &places)
+                else {
+                    return;
+                };
+                asked.inspect(|asked| recalled.bindings.adopt_ground(asked.bindings));
+                match known.table.touch_of(slot) {
+                    Some(touch) => self.estimate_key(index, &touch.state, recalled.located(), out),
+                    None => self.estimate_key(
+                        index,
+                        &self.caught_up(&entry.known, known.tick),
+                        recalled.located(),
+                        out,
+                    ),
+                }
+            };
+            let Query::Like(like) = query else {
+                let shown =
+                    known.table.touches().iter().filter(|touch| self.is_shown(touch, known.tick));
+                shown.for_each(|touch| of_slot(touch.slot as usize, None));
+                continue;
+            };
+            let mut own_places = places.iter().cloned().collect();
+            let asked = self.layout.locate(channel, like, &mut own_places).filter(|asked| {
+                self.layout.key_of(asked.bindings, &mut key).is_some()
+                    && Terms::new(&key).all(Term::is_ground)
+            });
+            match asked.map(|asked| (asked, known.table.keys.find(&key))) {
+                Some((asked, Some(slot))) => of_slot(slot, Some(asked)),
+                Some((asked, None)) => {
+                    let mut unseen = known
+                        .unseen
+                        .acted
+                        .clone()
+                        .unwrap_or_else(|| self.unseen_state(&known.unseen, &key));
+                    let is_watched = match &self.view {
+                        View::Everywhere => true,
+                        View::Listed(_) => false,
+                        View::Tested(view) => {
+                            self.sees(view, &key, state.outlook.view.as_frame(), &places)
+                        }
+                    };
+                    let absence = self.absence.as_ref().filter(|_| is_watched && known.has_begun);
+                    let ticks = unseen.ticks_until(known.tick);
+                    self.filter.step(&mut unseen.state, ticks, absence);
+                    self.estimate_key(index, &unseen.state, asked, out);
+                }
+                None if channel.may_match(like) => {
+                    (0..known.table.keys.entries.len()).for_each(|slot| of_slot(slot, None))
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn estimate_key(
+        &self,
+        channel: usize,
+        state: &F::State,
+        located: Located<'_, '_>,
+        out: &mut Estimates,
+    ) {
+        let mut emit = |value: &Written, measure: Measure<'_>| {
+            out.push_with(measure, |cells| {
+                self.layout.channels[channel].render(located, value, cells)
+            });
+        };
+        self.filter.estimates(
+            state,
+            &mut Estimator { channel, written: &mut Written::default(), emit: &mut emit },
+        );
+        out.end_group();
+    }
+}
+
+#[inline]
+fn check(channel: &Channel, written: &Written) -> Result<(), Error> {
+    let (terms, wanted) = (Terms::new(&written.cells).count(), channel.value.len());
+    if terms == wanted {
+        Ok(())
+    } else {
+        Err(format!("the filter reported {terms} terms, but `value` names {wanted} variables")
+            .into())
+    }
+}

@@ -1,0 +1,277 @@
+//! A [`KeyedFilter`] as a [`Filter`]: the course of a frame and of a tick.
+
+use serde::{Deserialize, Serialize};
+
+use super::exchange::Written;
+use super::layout::{Layout, Source};
+use super::readings::Readings;
+use super::rules::{Applied, Rule};
+use super::setup::{Common, Setup};
+use super::table::{Dated, InFrame, NONE, Table, Touch, UNSTARTED};
+use super::warnings::{Census, Warning, Warnings};
+use super::watch::{Outlook, Unseen, View};
+use super::{KeyedFilter, Observed};
+use crate::Error;
+use crate::config::{Config, ConfigError};
+use crate::filter::{Claim, Corrections, Description, Estimates, Filter, Query, Step};
+use crate::term::{Cell, Symbols};
+
+/// Keys are first looked at for dropping when there are this many, then each time they have doubled.
+const FIRST_SWEEP: usize = 4096;
+
+/// The [`Filter`] that runs a [`KeyedFilter`] for each key.
+pub struct Keyed<F: KeyedFilter> {
+    pub(super) filter: F,
+    pub(super) layout: Layout,
+    pub(super) reading_order: Vec<usize>,
+    pub(super) view: View,
+    pub(super) rules: Vec<Rule>,
+    pub(super) hold: u64,
+    pub(super) absence: Option<F::Reading>,
+}
+
+/// What a [`Keyed`] filter knows of one agent.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct KeyedState<F: KeyedFilter> {
+    pub(super) known: Knowledge<F>,
+    pub(super) outlook: Outlook,
+    #[serde(skip)]
+    readings: Readings<F::Reading>,
+    #[serde(skip)]
+    written: Written,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(super) struct Knowledge<F: KeyedFilter> {
+    pub has_begun: bool,
+    pub tick: u64,
+    pub table: Table<F::State, F::Reading>,
+    pub unseen: Unseen<F::State>,
+    pub applied: Applied<F::State>,
+    next_sweep: usize,
+    pub census: Census,
+    #[serde(skip)]
+    pub warnings: Warnings,
+}
+
+impl<F: KeyedFilter> Keyed<F> {
+    /// The slot of `key`, which is added if it is new.
+    pub(super) fn slot(&self, known: &mut Knowledge<F>, key: &[Cell]) -> usize {
+        let keys = &mut known.table.keys;
+        keys.find(key).unwrap_or_else(|| keys.insert(key, self.unseen_state(&known.unseen, key)))
+    }
+
+    /// The state at the end of `tick`, had there been no reading since.
+    pub(super) fn caught_up(&self, known: &Dated<F::State>, tick: u64) -> F::State {
+        let mut state = known.state.clone();
+        if known.ticks_until(tick) > 0 {
+            self.filter.advance(&mut state, known.ticks_until(tick));
+        }
+        state
+    }
+
+    #[inline]
+    pub(super) fn is_held(&self, touch: &Touch<F::State, F::Reading>, tick: u64) -> bool {
+        self.hold > 0
+            && touch.read_at.is_some_and(|read_at| tick.saturating_sub(read_at) <= self.hold)
+    }
+
+    #[inline]
+    fn end_tick(&self, known: &mut Knowledge<F>, outlook: &Outlook, next_tick: u64) {
+        let tick = known.tick;
+        known.table.end_tick(|committed, touch| {
+            if touch.reading.is_some() || committed.tick != UNSTARTED || self.layout.always_on {
+                std::mem::swap(&mut committed.state, &mut touch.state);
+                committed.tick = tick;
+            }
+            if let Some(reading) = &touch.reading {
+                self.filter.settle(&mut committed.state, reading);
+            }
+            self.is_held(touch, next_tick)
+        });
+        known.applied.clear();
+        self.end_unseen_tick(&mut known.unseen, outlook, tick);
+        if known.table.keys.entries.len() >= known.next_sweep {
+            self.sweep(known);
+        }
+    }
+
+    /// Drops the keys that would be the same if they were new: now, and still a tick later.
+    #[cold]
+    fn sweep(&self, known: &mut Knowledge<F>) {
+        known.table.sweep(|entry| {
+            let new = self.unseen_state(&known.unseen, &entry.key);
+            let is_same = |tick| {
+                self.filter.indistinguishable(
+                    &self.caught_up(&entry.known, tick),
+                    &self.caught_up(&new, tick),
+                )
+            };
+            entry.known.tick == UNSTARTED || is_same(known.tick) && is_same(known.tick + 1)
+        });
+        known.next_sweep = FIRST_SWEEP.max(2 * known.table.keys.entries.len());
+    }
+
+    fn key_in_words(&self) -> String {
+        let names: Vec<_> =
+            self.layout.in_key.iter().map(|variable| self.layout.scope.name(variable)).collect();
+        match (
+            names.is_empty(),
+            self.layout.key.iter().all(|part| part.expr.as_variable().is_some()),
+        ) {
+            (true, _) => String::new(),
+            (_, true) => format!(", on its own for each {}", names.join(", ")),
+            (_, false) => format!(", on its own for each key computed from {}", names.join(", ")),
+        }
+    }
+}
+
+impl<F: KeyedFilter> Filter for Keyed<F> {
+    type State = KeyedState<F>;
+
+    fn new(config: &mut Config<'_>) -> Result<Self, ConfigError> {
+        let common: Common = config.part()?;
+        let settings = config.settings()?;
+        let mut setup = Setup::new(config, &common);
+        let mut filter = F::new(settings, &mut setup)?;
+        let mut layout = setup.into_layout()?;
+        let view = View::new(common.in_view.as_deref(), &mut layout, config)?;
+        let rule = |(index, table)| {
+            Rule::new(&mut config.nested(table), &layout, &mut filter)
+                .map_err(|error| error.within(index).within("on"))
+        };
+        let rules =
+            common.on.into_iter().flatten().enumerate().map(rule).collect::<Result<_, _>>()?;
+        let mut reading_order: Vec<_> = (0..layout.channels.len()).collect();
+        reading_order.retain(|&index| layout.channels[index].spec.source != Source::Nothing);
+        reading_order.sort_by_key(|&index| !layout.channels[index].has_whole_key);
+        Ok(Self {
+            absence: filter.absence(),
+            filter,
+            layout,
+            reading_order,
+            view,
+            rules,
+            hold: common.hold.unwrap_or(0),
+        })
+    }
+
+    fn describe(&self) -> Description {
+        let mut description = Description::default();
+        for channel in &self.layout.channels {
+            if channel.spec.reported {
+                let value = channel
+                    .value
+                    .iter()
+                    .map(|&variable| self.layout.scope.name(variable).to_owned())
+                    .collect();
+                description.corrects.push(Claim { patterns: channel.spec.patterns.clone(), value });
+            }
+            if channel.spec.source == Source::Percept && self.absence.is_none() {
+                description.expects.push(channel.spec.patterns.join(" | "));
+            }
+            description.uses_actions |= channel.spec.source == Source::Action;
+        }
+        description.expects.extend(self.layout.context.iter().map(|(text, _)| text.clone()));
+        description.uses_actions |= !self.rules.is_empty();
+
+        let patterns: Vec<_> =
+            description.corrects.iter().flat_map(|claim| claim.patterns.clone()).collect();
+        let mut lines = vec![
+            format!("Filters {}{}.", patterns.join(", "), self.key_in_words()),
+            self.filter.summary(),
+        ];
+        lines.extend(
+            (self.hold > 0).then(|| {
+                format!("A key is reported for {} ticks after its last reading.", self.hold)
+            }),
+        );
+        lines.extend(
+            (!self.rules.is_empty()).then(|| format!("Action rules: {}.", self.rules.len())),
+        );
+        description.summary = lines.join("\n").replace("\n\n", "\n").trim().to_owned();
+        description
+    }
+
+    fn start(&self, _: &str) -> KeyedState<F> {
+        let known = Knowledge {
+            has_begun: false,
+            tick: 0,
+            table: Table::new(),
+            unseen: Unseen::new(self.filter.start()),
+            applied: Applied::new(),
+            next_sweep: FIRST_SWEEP,
+            census: Census::default(),
+            warnings: Warnings::default(),
+        };
+        KeyedState {
+            known,
+            outlook: Outlook::default(),
+            readings: Readings::default(),
+            written: Written::default(),
+        }
+    }
+
+    fn correct(
+        &self,
+        state: &mut KeyedState<F>,
+        step: &Step<'_>,
+        symbols: &mut dyn Symbols,
+        out: &mut Corrections,
+    ) -> Result<(), Error> {
+        let KeyedState { known, outlook, readings, written } = state;
+        if known.has_begun && known.tick != step.tick {
+            self.end_tick(known, outlook, step.tick);
+        }
+        (known.has_begun, known.tick) = (true, step.tick);
+        known.table.parts().1.iter_mut().for_each(|touch| touch.frame = InFrame::NOTHING);
+
+        if self.layout.context.is_some() {
+            outlook.context.clear();
+            outlook
+                .context
+                .extend(step.frame.iter().filter(|&percept| self.layout.in_context(percept)));
+        }
+        if let View::Tested(view) = &self.view {
+            outlook.view.clear();
+            outlook.view.extend(step.raw.iter().filter(|&percept| view.mentions(percept)));
+        }
+        let mut places = self.layout.places(outlook.context.as_frame());
+        if self.layout.always_on {
+            let slot = self.slot(known, &[]);
+            known.table.touch(slot);
+        }
+        self.watch(known, step.raw, outlook.view.as_frame(), &places, &mut readings.key);
+        self.read(known, step, outlook.view.as_frame(), &mut places, readings);
+        if !self.rules.is_empty() {
+            self.apply_rules(known, step, &mut readings.key);
+        }
+
+        let (entries, touches) = known.table.parts();
+        for touch in touches.iter_mut().filter(|touch| touch.stale) {
+            let committed = &entries[touch.slot as usize].known;
+            touch.state.clone_from(&committed.state);
+            touch.stale = false;
+            if self.filter.step(
+                &mut touch.state,
+                committed.ticks_until(step.tick),
+                touch.reading.as_ref(),
+            ) == Observed::Restarted
+            {
+                let percept = readings
+                    .list
+                    .get(touch.frame.first_reading as usize)
+                    .map_or(NONE, |sensed| sensed.percept);
+                known.warnings.raise(Warning::Restarted, percept);
+            }
+        }
+        known.warnings.tell(step.frame, symbols, out);
+        self.report(known, step, &mut places, readings, written, out)
+    }
+
+    fn estimates(&self, state: &KeyedState<F>, query: Query<'_>, out: &mut Estimates) {
+        self.estimate(state, query, out);
+    }
+}

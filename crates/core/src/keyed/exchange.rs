@@ -1,0 +1,139 @@
+//! What passes between the engine and a [`KeyedFilter`](super::KeyedFilter).
+
+use crate::filter::Measure;
+use crate::term::{Cell, Term, Terms};
+
+/// The noisy part of one percept.
+#[derive(Clone, Copy, Debug)]
+pub struct Value<'a> {
+    /// The channel that it came by; 0 for a filter that has only `percept`.
+    pub channel: usize,
+    /// Which of the channel's patterns matched.
+    pub pattern: usize,
+    pub(super) cells: &'a [Cell],
+}
+
+impl<'a> Value<'a> {
+    /// What each variable of `value` stands for, in the order of that setting.
+    #[inline]
+    pub fn terms(&self) -> Terms<'a> {
+        Terms::new(self.cells)
+    }
+
+    /// The cells of all those terms: the quickest way to look a value up.
+    #[inline]
+    pub fn cells(&self) -> &'a [Cell] {
+        self.cells
+    }
+
+    /// The value, if it is one finite number.
+    #[inline]
+    pub fn number(&self) -> Option<f64> {
+        let &[cell] = self.cells else { return None };
+        cell.as_number().filter(|number| number.is_finite())
+    }
+}
+
+/// What came of a reading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Observed {
+    /// It was taken in.
+    Used,
+    /// The state called it impossible, so the key started again from it. The user is told once.
+    Restarted,
+}
+
+/// A value that a filter writes.
+#[derive(Debug, Default)]
+pub(super) struct Written {
+    pub cells: Vec<Cell>,
+    pub pattern: Option<usize>,
+}
+
+impl Written {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.cells.clear();
+        self.pattern = None;
+    }
+
+    #[inline]
+    fn push(&mut self, cells: &[Cell]) {
+        self.cells.extend(cells.iter().copied());
+        self.pattern.get_or_insert(0);
+    }
+}
+
+/// Where a filter writes the value to report: one term for each variable of `value`.
+#[derive(Debug)]
+pub struct Report<'a, R> {
+    /// The channel to report; 0 for a filter that has only `percept`.
+    pub channel: usize,
+    /// The key's reading in this tick, if it had one.
+    pub reading: Option<&'a R>,
+    pub(super) written: &'a mut Written,
+}
+
+impl<R> Report<'_, R> {
+    /// Writes a number.
+    #[inline]
+    pub fn number(&mut self, number: f64) {
+        self.written.push(&[Cell::number(number)]);
+    }
+
+    /// Writes a term.
+    #[inline]
+    pub fn term(&mut self, term: Term<'_>) {
+        self.written.push(term.cells());
+    }
+
+    /// Reports the channel's pattern of this number. With no `value`, pattern 0 says that the
+    /// percept holds.
+    #[inline]
+    pub fn pattern(&mut self, pattern: usize) {
+        self.written.pattern = Some(pattern);
+    }
+}
+
+/// Where a filter writes its estimates: for each, a value as in a [`Report`], then how sure it is.
+pub struct Estimator<'a> {
+    /// The channel to estimate; 0 for a filter that has only `percept`.
+    pub channel: usize,
+    pub(super) written: &'a mut Written,
+    pub(super) emit: &'a mut dyn FnMut(&Written, Measure<'_>),
+}
+
+impl Estimator<'_> {
+    /// Writes a number.
+    pub fn number(&mut self, number: f64) -> &mut Self {
+        self.written.push(&[Cell::number(number)]);
+        self
+    }
+
+    /// Writes a term.
+    pub fn term(&mut self, term: Term<'_>) -> &mut Self {
+        self.written.push(term.cells());
+        self
+    }
+
+    /// Chooses the channel's pattern of this number.
+    pub fn pattern(&mut self, pattern: usize) -> &mut Self {
+        self.written.pattern = Some(pattern);
+        self
+    }
+
+    /// Ends an estimate with the chance that the value is the true one.
+    pub fn probability(&mut self, probability: f64) {
+        self.end(Measure::Probability(probability));
+    }
+
+    /// Ends an estimate with the standard deviation of each number that was written.
+    pub fn deviations(&mut self, deviations: &[f64]) {
+        self.end(Measure::Deviations(deviations));
+    }
+
+    fn end(&mut self, measure: Measure<'_>) {
+        (self.emit)(self.written, measure);
+        self.written.clear();
+    }
+}

@@ -1,0 +1,246 @@
+//! How percepts map to keys and values, and back.
+
+use smallvec::SmallVec;
+
+use super::ChannelSpec;
+use super::exchange::Written;
+use crate::term::{
+    Bindings, Cell, Condition, Expr, Frame, Pattern, Scope, Term, Terms, Variable, Variables,
+};
+
+/// Where a channel's readings come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The frame.
+    Percept,
+    /// The tick's actions that did not fail.
+    Action,
+    /// It has none: the channel is only reported.
+    Nothing,
+}
+
+pub(super) struct Channel {
+    pub spec: ChannelSpec,
+    pub patterns: Vec<Pattern>,
+    /// The named variables, which all the patterns share.
+    pub named: Variables,
+    /// For each pattern, its `_`s in order.
+    pub wildcards: Vec<Vec<Variable>>,
+    pub value: Vec<Variable>,
+    pub has_whole_key: bool,
+    /// Whether key and value do not suffice to write the percept, so that its last reading is kept.
+    pub carries: bool,
+}
+
+impl Channel {
+    pub fn new(spec: ChannelSpec) -> Self {
+        Self {
+            spec,
+            patterns: Vec::new(),
+            named: Variables::default(),
+            wildcards: Vec::new(),
+            value: Vec::new(),
+            has_whole_key: true,
+            carries: false,
+        }
+    }
+
+    #[inline]
+    pub fn may_match(&self, term: Term<'_>) -> bool {
+        self.patterns.iter().any(|pattern| pattern.may_match(term))
+    }
+
+    /// Appends the percept that has `value`, and the rest as in `located`.
+    #[inline]
+    pub fn render(&self, located: Located<'_, '_>, value: &Written, out: &mut Vec<Cell>) {
+        let pattern = value.pattern.unwrap_or(0);
+        for &cell in self.patterns[pattern].as_term().cells() {
+            let term = Variable::of(cell).and_then(|variable| {
+                let place = |list: &[Variable]| list.iter().position(|&other| other == variable);
+                match (place(&self.value), place(&self.wildcards[pattern])) {
+                    (Some(nth), _) => Terms::new(&value.cells).nth(nth),
+                    (_, Some(nth)) => located.bindings.get(self.wildcards[located.pattern][nth]),
+                    _ => located.bindings.get(variable),
+                }
+            });
+            match term {
+                Some(term) => out.extend(term.cells().iter().copied()),
+                None => out.push(cell),
+            }
+        }
+    }
+}
+
+pub(super) struct KeyPart {
+    /// The variable that stands for this part in action rules.
+    pub name: Option<Variable>,
+    pub expr: Expr,
+}
+
+impl KeyPart {
+    /// Appends the part's value, if `bindings` give it one.
+    #[inline]
+    fn write(&self, bindings: &Bindings<'_>, out: &mut Vec<Cell>) -> Option<()> {
+        match self.expr.as_variable() {
+            Some(variable) => out.extend(bindings.get(variable)?.cells().iter().copied()),
+            None => out.push(Cell::number(self.expr.evaluate(bindings).filter(|n| n.is_finite())?)),
+        }
+        Some(())
+    }
+
+    /// Whether `bindings` give the part this value; `None` if they give it none.
+    pub fn agrees(&self, bindings: &Bindings<'_>, value: Term<'_>) -> Option<bool> {
+        Some(match self.expr.as_variable() {
+            Some(variable) => bindings.get(variable)? == value,
+            None => Cell::number(self.expr.evaluate(bindings)?) == value.head(),
+        })
+    }
+
+    /// Binds the one free variable so that the part has `value`, taking the part to be linear in it.
+    fn solve<'a>(&self, bindings: &mut Bindings<'a>, value: Term<'a>) -> Option<()> {
+        let Some(free) = (self.expr.variables() - bindings.bound()).iter().next() else {
+            return Some(());
+        };
+        if self.expr.as_variable().is_some() {
+            bindings.bind(free, value);
+            return Some(());
+        }
+        let mut at = |x| {
+            bindings.bind_number(free, x);
+            self.expr.evaluate(bindings)
+        };
+        let (at_zero, at_one) = (at(0.0)?, at(1.0)?);
+        bindings.bind_number(free, (value.as_number()? - at_zero) / (at_one - at_zero));
+        Some(())
+    }
+}
+
+/// The solutions of `context` in one frame: where percepts can have been sensed.
+pub(super) type Places<'a> = SmallVec<[Bindings<'a>; 1]>;
+
+/// A percept as a channel sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Located<'b, 'a> {
+    pub pattern: usize,
+    pub bindings: &'b Bindings<'a>,
+}
+
+/// What is needed to write a key's percept when the frame has none.
+pub(super) struct Recalled<'a> {
+    pub pattern: usize,
+    pub bindings: Bindings<'a>,
+    pub reading: Option<Term<'a>>,
+}
+
+impl<'a> Recalled<'a> {
+    pub fn located(&self) -> Located<'_, 'a> {
+        Located { pattern: self.pattern, bindings: &self.bindings }
+    }
+}
+
+pub(super) struct Layout {
+    pub scope: Scope,
+    pub channels: Vec<Channel>,
+    pub key: Vec<KeyPart>,
+    /// The variables that the key is computed from.
+    pub in_key: Variables,
+    pub context: Option<(String, Condition)>,
+    pub from_context: Variables,
+    pub always_on: bool,
+}
+
+impl Layout {
+    #[inline]
+    pub fn in_context(&self, percept: Term<'_>) -> bool {
+        self.context.as_ref().is_some_and(|(_, context)| context.mentions(percept))
+    }
+
+    #[inline]
+    pub fn places<'a>(&'a self, frame: Frame<'a>) -> Places<'a> {
+        let mut bindings = self.scope.bindings();
+        let Some((_, context)) = &self.context else { return Places::from_buf([bindings]) };
+        let mut places = Places::new();
+        context.solve(frame, &mut bindings, |found| {
+            let is_same = |place: &Bindings<'_>| {
+                self.from_context.iter().all(|v| place.get(v) == found.get(v))
+            };
+            if !places.iter().any(is_same) {
+                places.push(found.clone());
+            }
+            false
+        });
+        places
+    }
+
+    /// Matches `term` against a channel. It must fit exactly one of the places.
+    #[inline]
+    pub fn locate<'b, 'a>(
+        &self,
+        channel: &Channel,
+        term: Term<'a>,
+        places: &'b mut Places<'a>,
+    ) -> Option<Located<'b, 'a>> {
+        for (index, pattern) in channel.patterns.iter().enumerate() {
+            if !pattern.may_match(term) {
+                continue;
+            }
+            let mut fitting = places.iter_mut().enumerate().filter_map(|(at, place)| {
+                place.keep(self.from_context);
+                pattern.matches(term, place).then_some(at)
+            });
+            match (fitting.next(), fitting.next()) {
+                (None, _) => {}
+                (Some(at), None) => return Some(Located { pattern: index, bindings: &places[at] }),
+                _ => return None,
+            }
+        }
+        None
+    }
+
+    /// Sets `key` to the key that `bindings` give, if they give one.
+    #[inline]
+    pub fn key_of(&self, bindings: &Bindings<'_>, key: &mut Vec<Cell>) -> Option<()> {
+        key.clear();
+        self.key.iter().try_for_each(|part| part.write(bindings, key))
+    }
+
+    /// Gives the percept's variables the values that lead to `key`; false if there are none.
+    pub fn solve_key<'a>(&self, key: &'a [Cell], bindings: &mut Bindings<'a>) -> bool {
+        let parts = || self.key.iter().zip(Terms::new(key));
+        let fits = |bindings: &Bindings<'_>| {
+            parts().all(|(part, value)| part.agrees(bindings, value) == Some(true))
+        };
+        if fits(bindings) {
+            return true;
+        }
+        bindings.keep(bindings.bound() - (self.in_key - self.from_context));
+        parts().all(|(part, value)| part.solve(bindings, value).is_some()) && fits(bindings)
+    }
+
+    /// How `key` would be sensed from the present place, given its last readings.
+    pub fn recall<'a>(
+        &self,
+        channel: &Channel,
+        key: &'a [Cell],
+        carried: &'a [Cell],
+        places: &[Bindings<'a>],
+    ) -> Option<Recalled<'a>> {
+        places.iter().find_map(|place| {
+            let mut bindings = place.clone();
+            bindings.keep(self.from_context);
+            let last = Terms::new(carried).find_map(|reading| {
+                let pattern = channel
+                    .patterns
+                    .iter()
+                    .position(|pattern| pattern.matches(reading, &mut bindings))?;
+                Some((pattern, reading))
+            });
+            let (pattern, reading) = last.unzip();
+            self.solve_key(key, &mut bindings).then(|| Recalled {
+                pattern: pattern.unwrap_or(0),
+                bindings,
+                reading,
+            })
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! The values that a percept can have, as terms or as whole literals.
+
+use lynceus_core::config::{Config, ConfigError, TermText, unknown};
+use lynceus_core::term::{Cell, Pattern, Scope, TermBuf};
+
+/// The most values that one filter may have.
+pub const MAX_VALUES: usize = 1 << 16;
+
+/// A list of distinct terms that can be looked up by their cells.
+#[derive(Clone, Default)]
+pub struct Values {
+    pub texts: Vec<String>,
+    pub terms: Vec<TermBuf>,
+    /// For a short list of single cells, searching is quicker than hashing.
+    heads: Vec<Cell>,
+    places: foldhash::HashMap<Box<[Cell]>, usize>,
+    are_literals: bool,
+}
+
+impl Values {
+    /// Reads the setting `key`. Whole literals may hold variables; other values are ground.
+    pub fn new(
+        config: &mut Config<'_>,
+        key: &str,
+        texts: &[TermText],
+        are_literals: bool,
+    ) -> Result<Self, ConfigError> {
+        if !(2..=MAX_VALUES).contains(&texts.len()) {
+            return Err(ConfigError::new(
+                key,
+                format!("`{key}` lists {}; expected from 2 to {MAX_VALUES}", texts.len()),
+            ));
+        }
+        let mut values = Self { are_literals, ..Self::default() };
+        for (index, TermText(text)) in texts.iter().enumerate() {
+            let term = values.parse(config, key, text).map_err(|error| error.at(index))?;
+            if values.places.insert(term.as_term().cells().into(), index).is_some() {
+                return Err(ConfigError::new(key, format!("`{text}` is listed twice; remove one"))
+                    .at(index));
+            }
+            values.texts.push(text.clone());
+            values.terms.push(term);
+        }
+        if texts.len() <= 16 && values.terms.iter().all(|term| term.as_term().cells().len() == 1) {
+            values.heads = values.terms.iter().map(|term| term.as_term().head()).collect();
+        }
+        Ok(values)
+    }
+
+    fn parse(
+        &self,
+        config: &mut Config<'_>,
+        key: &str,
+        text: &str,
+    ) -> Result<TermBuf, ConfigError> {
+        if !self.are_literals {
+            return config.term(key, text);
+        }
+        let pattern = Pattern::parse(text, &mut Scope::default(), config.symbols());
+        pattern
+            .map(|pattern| pattern.as_term().to_buf())
+            .map_err(|error| ConfigError::syntax(key, text, &error))
+    }
+
+    pub fn len(&self) -> usize {
+        self.terms.len()
+    }
+
+    #[inline]
+    pub fn find(&self, cells: &[Cell]) -> Option<usize> {
+        match cells {
+            [cell] if !self.heads.is_empty() => self.heads.iter().position(|head| head == cell),
+            _ => self.places.get(cells).copied(),
+        }
+    }
+
+    /// The value that `text` names in the setting `key`.
+    pub fn named(
+        &self,
+        config: &mut Config<'_>,
+        key: &str,
+        text: &str,
+    ) -> Result<usize, ConfigError> {
+        let term = self.parse(config, key, text).map_err(|error| error.at(text))?;
+        self.find(term.as_term().cells()).ok_or_else(|| {
+            ConfigError::new(key, unknown("value", text, self.texts.iter().map(String::as_str)))
+                .at(text)
+        })
+    }
+}

@@ -1,0 +1,28 @@
+//! Keyed and present-or-absent filters, through the ABI and under the test kit's contract.
+
+mod actions;
+mod discrete;
+mod presence;
+mod settings;
+mod textbook;
+
+use lynceus_core::kit::FilterKit;
+
+const NOTHING: &[&str] = &[];
+
+fn agent(settings: &str) -> FilterKit {
+    FilterKit::new(lynceus_dbn::plugin(), settings).unwrap()
+}
+
+/// Cells with four values, read wrongly a tenth of the time, and `more` settings.
+fn cells(more: &str) -> FilterKit {
+    agent(&format!(
+        "percept = 'cell(X, Y, C)'\nvalue = 'C'\nvalues = ['empty', 'obstacle', 'gold', 'miner']\nnoise = 0.1\n{more}"
+    ))
+}
+
+#[track_caller]
+fn assert_probability(agent: &mut FilterKit, percept: &str, expected: f64) {
+    let found = agent.probability(percept).unwrap();
+    assert!((found - expected).abs() < 5e-7, "{percept}: {found}, expected {expected}");
+}
