@@ -10,7 +10,7 @@ use super::guard::with_settings;
 use super::symbols::lend;
 use super::{Plugin, PluginError};
 use crate::config::{ConfigError, Table};
-use crate::filter::{Description, Estimates, Measure, Query, Step};
+use crate::filter::{Description, Estimate, Estimates, Measure, Query, Step};
 use crate::term::{Cell, Frame, FrameBuf, SymbolTable, Term};
 
 /// A filter inside a plugin, shared by the agents that use its model.
@@ -169,29 +169,16 @@ impl FilterState {
         // SAFETY: the handle is live and ours alone. The answer is copied before the next call.
         let answer = unsafe { self.calls.estimates()(self.handle, like.into(), lend(symbols)) }
             .into_result()?;
-        let mut group = None;
-        for estimate in answer.estimates {
+        let checked = |estimate: &abi::Estimate| {
             let percept = literal(cast_slice(answer.cells.as_slice()), estimate.percept, symbols)?;
-            let measure =
-                match (answer.numbers.get(estimate.numbers.range()), estimate.is_deviation) {
-                    (Some(&[p]), false) if (0.0..=1.0 + 1e-9).contains(&p) => {
-                        Measure::Probability(p.min(1.0))
-                    }
-                    (Some(all), true) if all.iter().all(|sd| sd.is_finite() && *sd >= 0.0) => {
-                        Measure::Deviations(all)
-                    }
-                    (found, _) => {
-                        return Err(nonsense(format!(
-                            "{:?} as a probability or deviation",
-                            found.unwrap_or_default()
-                        )));
-                    }
-                };
-            if group.replace(estimate.group) != Some(estimate.group) {
-                out.end_group();
-            }
-            out.push_with(measure, |cells| cells.extend(percept.cells()));
-        }
+            let measure = match (answer.numbers.as_slice().get(estimate.numbers.range()), estimate.is_deviation) {
+                (Some(&[p]), false) if (0.0..=1.0 + 1e-9).contains(&p) => Measure::Probability(p.min(1.0)),
+                (Some(all), true) if all.iter().all(|sd| sd.is_finite() && *sd >= 0.0) => Measure::Deviations(all),
+                (found, _) => return Err(nonsense(format!("{:?} as a probability or deviation", found.unwrap_or_default()))),
+            };
+            Ok(Estimate { percept, measure, group: estimate.group })
+        };
+        out.extend(answer.estimates.iter().map(checked).collect::<Result<Vec<_>, _>>()?);
         Ok(())
     }
 

@@ -86,3 +86,16 @@ impl Estimates {
         self.group = 0;
     }
 }
+
+/// Adds estimates after those that are there, keeping their grouping.
+impl<'a> Extend<Estimate<'a>> for Estimates {
+    fn extend<I: IntoIterator<Item = Estimate<'a>>>(&mut self, estimates: I) {
+        let mut group = None;
+        for estimate in estimates {
+            if group.replace(estimate.group) != Some(estimate.group) {
+                self.end_group();
+            }
+            self.push_with(estimate.measure, |cells| cells.extend(estimate.percept.cells()));
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! `lynceus check`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use lynceus_host::plugins::Catalog;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The model file
+    model: PathBuf,
+}
+
+pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
+    let pipeline = crate::replay::pipeline(&options.model, catalog)?;
+    let model = pipeline.model();
+    let mut out = std::io::stdout().lock();
+    writeln!(out, "{} is a valid model.", options.model.display())?;
+    if model.stages.is_empty() {
+        writeln!(out, "It has no filters, so percepts pass unchanged.")?;
+    } else {
+        writeln!(out, "A tick begins {}.", model.clock)?;
+    }
+    if let Some(reset) = &model.reset {
+        writeln!(out, "The filters are cleared when {} appears.", reset.text)?;
+    }
+    for stage in &model.stages {
+        writeln!(out, "\n[filter.{}]: {} {}, {}", stage.name, stage.plugin.name(), stage.plugin.version(), stage.origin)?;
+        for line in stage.description.summary.lines() {
+            writeln!(out, "  {line}")?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! `lynceus replay`.
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use lynceus_core::filter::{Estimates, Measure, Query};
+use lynceus_core::term::SymbolTable;
+use lynceus_host::model::Model;
+use lynceus_host::pipeline::{Outcome, Pipeline};
+use lynceus_host::plugins::Catalog;
+use lynceus_host::trace::{Reader, write_frame, write_term};
+use serde_json::Value;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The model file
+    model: PathBuf,
+    /// The trace, or - for standard input
+    trace: PathBuf,
+    /// Add the probability of every value of each key in view, and the deviation of each estimate
+    #[arg(long)]
+    posterior: bool,
+}
+
+/// A pipeline for the model in the file `path`.
+pub fn pipeline(path: &Path, catalog: &Catalog<'_>) -> Result<Pipeline> {
+    Ok(Pipeline::new(Arc::new(Model::load(path, catalog)?), "replay")?)
+}
+
+/// Runs the next line of a trace and shows any warnings; `None` at the end.
+#[inline]
+pub fn step(reader: &mut Reader, pipeline: &mut Pipeline) -> Result<Option<Outcome>> {
+    if !reader.advance_for(pipeline)? {
+        return finish(reader, pipeline).map(|()| None);
+    }
+    let outcome = reader.run_line(pipeline);
+    if pipeline.has_warnings() {
+        crate::warn(pipeline.take_warnings().iter().map(|warning| reader.error(warning).to_string()).collect());
+    }
+    Ok(Some(outcome))
+}
+
+/// Shows the last warnings at the end of a trace.
+pub fn finish(reader: &mut Reader, pipeline: &mut Pipeline) -> Result<()> {
+    pipeline.finish();
+    crate::warn(reader.take_warnings());
+    crate::warn(pipeline.take_warnings());
+    ensure!(!pipeline.has_failed(), "a filter failed, so part of the trace went uncorrected");
+    Ok(())
+}
+
+pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
+    let mut pipeline = pipeline(&options.model, catalog)?;
+    let mut reader = Reader::open(&options.trace)?.without_truth();
+    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+    let (mut line, mut estimates) = (String::new(), Estimates::default());
+    while step(&mut reader, &mut pipeline)?.is_some() {
+        line.clear();
+        line.push_str("{\"percepts\":");
+        write_frame(pipeline.output().iter(), pipeline.symbols(), &mut line);
+        if options.posterior {
+            estimates.clear();
+            if pipeline.tick().is_some() {
+                pipeline.estimates(None, Query::InView, &mut estimates);
+            }
+            write_estimates(&estimates, pipeline.symbols(), &mut line);
+        }
+        line.push_str("}\n");
+        out.write_all(line.as_bytes())?;
+        // At the end of a pipe, each answer should come before the next question.
+        if !reader.has_buffered() {
+            out.flush()?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+fn write_estimates(estimates: &Estimates, symbols: &SymbolTable, line: &mut String) {
+    let (mut posterior, mut deviation) = (String::new(), String::new());
+    for estimate in estimates.iter() {
+        let (object, value) = match estimate.measure {
+            Measure::Probability(probability) => (&mut posterior, Value::from(probability)),
+            Measure::Deviations(&[only]) => (&mut deviation, Value::from(only)),
+            Measure::Deviations(several) => (&mut deviation, Value::from(several)),
+        };
+        object.extend((!object.is_empty()).then_some(','));
+        write_term(estimate.percept, symbols, object);
+        *object += &format!(":{value}");
+    }
+    *line += &format!(",\"posterior\":{{{posterior}}}");
+    if !deviation.is_empty() {
+        *line += &format!(",\"deviation\":{{{deviation}}}");
+    }
+}
