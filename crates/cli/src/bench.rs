@@ -38,12 +38,19 @@ pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
     let mut out = std::io::stdout().lock();
     if options.json {
         let mut report = json!(whole);
-        report["filters"] = pipeline.latencies().map(|(name, latency)| (name, json!(latency))).collect();
+        report["filters"] =
+            pipeline.latencies().map(|(name, latency)| (name, json!(latency))).collect();
         return Ok(writeln!(out, "{report}")?);
     }
-    writeln!(out, "{:<24} {:>9} {:>10} {:>10} {:>10}", "latency, µs", "timed", "p50", "p99", "max")?;
+    writeln!(
+        out,
+        "{:<24} {:>9} {:>10} {:>10} {:>10}",
+        "latency, µs", "timed", "p50", "p99", "max"
+    )?;
     let filters = pipeline.latencies().map(|(name, latency)| (format!("  filter.{name}"), latency));
-    for (name, Latency { frames, p50_ns, p99_ns, max_ns, .. }) in [("whole frame".to_owned(), whole)].into_iter().chain(filters) {
+    for (name, Latency { frames, p50_ns, p99_ns, max_ns, .. }) in
+        [("whole frame".to_owned(), whole)].into_iter().chain(filters)
+    {
         let [p50, p99, max] = [p50_ns, p99_ns, max_ns].map(|ns| ns as f64 / 1e3);
         writeln!(out, "{name:<24} {frames:>9} {p50:>10.3} {p99:>10.3} {max:>10.3}")?;
     }

@@ -26,7 +26,14 @@ pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
         writeln!(out, "The filters are cleared when {} appears.", reset.text)?;
     }
     for stage in &model.stages {
-        writeln!(out, "\n[filter.{}]: {} {}, {}", stage.name, stage.plugin.name(), stage.plugin.version(), stage.origin)?;
+        writeln!(
+            out,
+            "\n[filter.{}]: {} {}, {}",
+            stage.name,
+            stage.plugin.name(),
+            stage.plugin.version(),
+            stage.origin
+        )?;
         for line in stage.description.summary.lines() {
             writeln!(out, "  {line}")?;
         }

@@ -46,7 +46,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, catalog: &Catalog<'_>)
     match done {
         Ok(()) => 0,
         // As in `lynceus replay … | head`: the reader has what it wanted.
-        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) => 0,
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            0
+        }
         Err(error) => {
             eprintln!("error: {error:#}");
             1

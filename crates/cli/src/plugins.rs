@@ -13,23 +13,37 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
-    let named = options.paths.iter().flat_map(|path| if path.is_dir() { libraries_in(path) } else { vec![path.clone()] });
-    let origins = if options.paths.is_empty() { catalog.list(Path::new(".")) } else { named.map(Origin::File).collect() };
+    let named = options
+        .paths
+        .iter()
+        .flat_map(|path| if path.is_dir() { libraries_in(path) } else { vec![path.clone()] });
+    let origins = if options.paths.is_empty() {
+        catalog.list(Path::new("."))
+    } else {
+        named.map(Origin::File).collect()
+    };
     ensure!(!origins.is_empty(), "there is no shared library for this system in the folders named");
     let mut out = std::io::stdout().lock();
     let mut refused = 0;
     for (index, origin) in origins.iter().enumerate() {
-        let is_hidden = options.paths.is_empty() && origins[..index].iter().any(|earlier| name_of(earlier) == name_of(origin));
+        let is_hidden = options.paths.is_empty()
+            && origins[..index].iter().any(|earlier| name_of(earlier) == name_of(origin));
         match catalog.open(origin) {
             Ok(plugin) => {
                 let kind = if plugin.is_filter() { "filter" } else { "beliefs" };
-                let (name, version, (major, minor)) = (plugin.name(), plugin.version(), plugin.abi());
+                let (name, version, (major, minor)) =
+                    (plugin.name(), plugin.version(), plugin.abi());
                 let note = match name_of(origin) {
                     _ if is_hidden => " (hidden by an earlier one)".to_owned(),
-                    by_file if by_file != name.replace('-', "_") => format!(" (a model names it `{by_file}`)"),
+                    by_file if by_file != name.replace('-', "_") => {
+                        format!(" (a model names it `{by_file}`)")
+                    }
                     _ => String::new(),
                 };
-                writeln!(out, "{name:<14} {kind:<8} {version:<8} ABI {major}.{minor}  {origin}{note}")?;
+                writeln!(
+                    out,
+                    "{name:<14} {kind:<8} {version:<8} ABI {major}.{minor}  {origin}{note}"
+                )?;
             }
             Err(error) => {
                 refused += 1;

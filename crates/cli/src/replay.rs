@@ -37,7 +37,13 @@ pub fn step(reader: &mut Reader, pipeline: &mut Pipeline) -> Result<Option<Outco
     }
     let outcome = reader.run_line(pipeline);
     if pipeline.has_warnings() {
-        crate::warn(pipeline.take_warnings().iter().map(|warning| reader.error(warning).to_string()).collect());
+        crate::warn(
+            pipeline
+                .take_warnings()
+                .iter()
+                .map(|warning| reader.error(warning).to_string())
+                .collect(),
+        );
     }
     Ok(Some(outcome))
 }

@@ -30,7 +30,11 @@ pub struct Durations {
 impl Durations {
     /// Percentiles are right to `digits` significant digits, from 1 to 5.
     pub fn new(digits: u8) -> Self {
-        Self { histogram: Histogram::new(digits).expect("at most five digits"), total: Duration::ZERO, longest: Duration::ZERO }
+        Self {
+            histogram: Histogram::new(digits).expect("at most five digits"),
+            total: Duration::ZERO,
+            longest: Duration::ZERO,
+        }
     }
 
     /// Adds one.
@@ -43,8 +47,16 @@ impl Durations {
     /// The summary so far.
     pub fn latency(&self) -> Latency {
         let (frames, max_ns) = (self.histogram.len(), self.longest.as_nanos() as u64);
-        let at = |quantile| self.histogram.median_equivalent(self.histogram.value_at_quantile(quantile)).min(max_ns);
-        Latency { frames, p50_ns: at(0.5), p99_ns: at(0.99), max_ns, mean_ns: self.total.as_nanos() as u64 / frames.max(1) }
+        let at = |quantile| {
+            self.histogram.median_equivalent(self.histogram.value_at_quantile(quantile)).min(max_ns)
+        };
+        Latency {
+            frames,
+            p50_ns: at(0.5),
+            p99_ns: at(0.99),
+            max_ns,
+            mean_ns: self.total.as_nanos() as u64 / frames.max(1),
+        }
     }
 }
 
@@ -70,7 +82,8 @@ impl Sampler {
         }
         let now = Instant::now();
         let is_crowded = self.last.replace(now).is_some_and(|last| now - last < Self::GAP);
-        self.stride = if is_crowded { Self::MAX_STRIDE.min(self.stride + 1) } else { self.stride / 2 };
+        self.stride =
+            if is_crowded { Self::MAX_STRIDE.min(self.stride + 1) } else { self.stride / 2 };
         self.skip = self.stride;
         Some(now)
     }

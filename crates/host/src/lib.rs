@@ -15,14 +15,20 @@ use std::path::Path;
 
 /// Opens a file that a user named; `-` is standard input.
 pub fn open_input(path: &Path) -> io::Result<Box<dyn io::Read>> {
-    Ok(if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) })
+    Ok(if path == Path::new("-") {
+        Box::new(io::stdin())
+    } else {
+        Box::new(std::fs::File::open(path)?)
+    })
 }
 
 /// The cause and remedy when a user's text file cannot be read.
 pub fn read_failure(path: &Path, error: &io::Error) -> String {
     match (error.kind(), std::env::current_dir()) {
         (io::ErrorKind::InvalidData, _) => "it is not UTF-8 text; save it as UTF-8".to_owned(),
-        (io::ErrorKind::NotFound, Ok(here)) if path.is_relative() => format!("there is no such file in {}", here.display()),
+        (io::ErrorKind::NotFound, Ok(here)) if path.is_relative() => {
+            format!("there is no such file in {}", here.display())
+        }
         _ => error.to_string(),
     }
 }

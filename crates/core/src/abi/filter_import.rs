@@ -171,10 +171,22 @@ impl FilterState {
             .into_result()?;
         let checked = |estimate: &abi::Estimate| {
             let percept = literal(cast_slice(answer.cells.as_slice()), estimate.percept, symbols)?;
-            let measure = match (answer.numbers.as_slice().get(estimate.numbers.range()), estimate.is_deviation) {
-                (Some(&[p]), false) if (0.0..=1.0 + 1e-9).contains(&p) => Measure::Probability(p.min(1.0)),
-                (Some(all), true) if all.iter().all(|sd| sd.is_finite() && *sd >= 0.0) => Measure::Deviations(all),
-                (found, _) => return Err(nonsense(format!("{:?} as a probability or deviation", found.unwrap_or_default()))),
+            let measure = match (
+                answer.numbers.as_slice().get(estimate.numbers.range()),
+                estimate.is_deviation,
+            ) {
+                (Some(&[p]), false) if (0.0..=1.0 + 1e-9).contains(&p) => {
+                    Measure::Probability(p.min(1.0))
+                }
+                (Some(all), true) if all.iter().all(|sd| sd.is_finite() && *sd >= 0.0) => {
+                    Measure::Deviations(all)
+                }
+                (found, _) => {
+                    return Err(nonsense(format!(
+                        "{:?} as a probability or deviation",
+                        found.unwrap_or_default()
+                    )));
+                }
             };
             Ok(Estimate { percept, measure, group: estimate.group })
         };

@@ -25,7 +25,8 @@ impl Matcher {
     /// Parses `text`, which stands in the setting `key`.
     pub fn new(key: &str, text: &str, symbols: &mut dyn Symbols) -> Result<Self, ConfigError> {
         let mut scope = Scope::default();
-        let pattern = Pattern::parse(text, &mut scope, symbols).map_err(|error| ConfigError::syntax(key, text, &error))?;
+        let pattern = Pattern::parse(text, &mut scope, symbols)
+            .map_err(|error| ConfigError::syntax(key, text, &error))?;
         Ok(Self { text: text.to_owned(), scope, pattern })
     }
 
@@ -65,17 +66,36 @@ impl Clock {
                 let matcher = Matcher::new("clock", &text, config.symbols())
                     .map_err(|error| ConfigError::new("clock", format!("{error}; {CHOICES}")))?;
                 if matcher.pattern.variables().is_empty() {
-                    return Err(ConfigError::new("clock", format!("`{text}` can never change; {CHOICES}")));
+                    return Err(ConfigError::new(
+                        "clock",
+                        format!("`{text}` can never change; {CHOICES}"),
+                    ));
                 }
                 return Ok(Self::Percept(matcher));
             }
-            Value::Object(table) => config.nested(table).settings::<Periodic>().map_err(|error| error.within("clock"))?.every,
+            Value::Object(table) => {
+                config
+                    .nested(table)
+                    .settings::<Periodic>()
+                    .map_err(|error| error.within("clock"))?
+                    .every
+            }
             _ => return Err(ConfigError::new("clock", format!("this is not a clock; {CHOICES}"))),
         };
-        match humantime::parse_duration(&every).map(|period| u64::try_from((period.as_nanos() + 500) / 1000)) {
+        match humantime::parse_duration(&every)
+            .map(|period| u64::try_from((period.as_nanos() + 500) / 1000))
+        {
             _ if every == "frame" => Ok(Self::Frame),
-            Ok(Ok(micros @ 1..0x4000_0000_0000_0000)) => Ok(Self::Every(Duration::from_micros(micros))),
-            _ => Err(ConfigError::new("clock", format!("`{every}` is not a period; write one such as \"100ms\" or \"2s\", or \"frame\"")).at("every")),
+            Ok(Ok(micros @ 1..0x4000_0000_0000_0000)) => {
+                Ok(Self::Every(Duration::from_micros(micros)))
+            }
+            _ => Err(ConfigError::new(
+                "clock",
+                format!(
+                    "`{every}` is not a period; write one such as \"100ms\" or \"2s\", or \"frame\""
+                ),
+            )
+            .at("every")),
         }
     }
 }

@@ -61,7 +61,14 @@ pub struct Model {
 /// The model without filters.
 impl Default for Model {
     fn default() -> Self {
-        Self { source: Source::default(), clock: Clock::Frame, reset: None, stages: Vec::new(), beliefs: None, symbols: Arc::default() }
+        Self {
+            source: Source::default(),
+            clock: Clock::Frame,
+            reset: None,
+            stages: Vec::new(),
+            beliefs: None,
+            symbols: Arc::default(),
+        }
     }
 }
 
@@ -73,7 +80,8 @@ impl Model {
 
     /// Builds a model from its text.
     pub fn new(source: Source, catalog: &Catalog<'_>) -> Result<Self, ModelError> {
-        let model = Self::build(source.table()?, source.folder(), catalog).map_err(|error| source.error(&error))?;
+        let model = Self::build(source.table()?, source.folder(), catalog)
+            .map_err(|error| source.error(&error))?;
         Ok(Self { source, ..model })
     }
 
@@ -85,18 +93,25 @@ impl Model {
             (Some(clock), _) => Clock::new(clock, &mut config)?,
             (None, _) if filter.is_empty() => Clock::Frame,
             (None, Some((name, _))) => {
-                let error = ConfigError::new("clock", "the clock is the whole model's; move this line to the top of the file");
+                let error = ConfigError::new(
+                    "clock",
+                    "the clock is the whole model's; move this line to the top of the file",
+                );
                 return Err(error.within(name).within("filter"));
             }
             (None, None) => {
-                let message = format!("a model with filters must say when a reading is new; at the top, {}", clock::CHOICES);
+                let message = format!(
+                    "a model with filters must say when a reading is new; at the top, {}",
+                    clock::CHOICES
+                );
                 return Err(ConfigError::new("clock", message));
             }
         };
         let reset = reset.map(|text| Matcher::new("reset", &text, &mut symbols)).transpose()?;
         let mut stages: Vec<Stage> = Vec::new();
         for (name, table) in filter {
-            let follows_filter = stages.last().is_some_and(|stage| !stage.description.injects_noise);
+            let follows_filter =
+                stages.last().is_some_and(|stage| !stage.description.injects_noise);
             let stage = Stage::new(&name, table, folder, catalog, &mut symbols).and_then(|stage| match stage {
                 _ if stage.description.injects_noise && follows_filter => {
                     Err(ConfigError::new("plugin", "noise stands in for a sensor; move this table before the other filters"))
@@ -105,7 +120,14 @@ impl Model {
             });
             stages.push(stage.map_err(|error| error.within(&name).within("filter"))?);
         }
-        Ok(Self { source: Source::default(), clock, reset, stages, beliefs, symbols: Arc::new(symbols) })
+        Ok(Self {
+            source: Source::default(),
+            clock,
+            reset,
+            stages,
+            beliefs,
+            symbols: Arc::new(symbols),
+        })
     }
 
     /// The files that the model was built from: its own, its plugins' and those that they read.
@@ -120,34 +142,67 @@ impl Model {
 }
 
 /// Takes the setting `plugin` out of a table, and finds that plugin.
-pub fn take_plugin(table: &mut Table, folder: &Path, catalog: &Catalog<'_>) -> Result<(Plugin, Origin), ConfigError> {
+pub fn take_plugin(
+    table: &mut Table,
+    folder: &Path,
+    catalog: &Catalog<'_>,
+) -> Result<(Plugin, Origin), ConfigError> {
     match table.shift_remove("plugin") {
-        Some(Value::String(name)) => catalog.find(&name, folder).map_err(|error| ConfigError::new("plugin", error.to_string())),
+        Some(Value::String(name)) => catalog
+            .find(&name, folder)
+            .map_err(|error| ConfigError::new("plugin", error.to_string())),
         Some(_) => Err(ConfigError::new("plugin", "`plugin` is a name or a path, in quotes")),
         None => Err(match nearest("plugin", table.keys().map(String::as_str)) {
-            Some(slip) => ConfigError::new(slip, format!("unknown key `{slip}`; did you mean `plugin`?")),
-            None => ConfigError::new("plugin", "add `plugin`, a name from `lynceus plugins` or the path of a library"),
+            Some(slip) => {
+                ConfigError::new(slip, format!("unknown key `{slip}`; did you mean `plugin`?"))
+            }
+            None => ConfigError::new(
+                "plugin",
+                "add `plugin`, a name from `lynceus plugins` or the path of a library",
+            ),
         }),
     }
 }
 
 impl Stage {
-    fn new(name: &str, table: Value, folder: &Path, catalog: &Catalog<'_>, symbols: &mut SymbolTable) -> Result<Self, ConfigError> {
+    fn new(
+        name: &str,
+        table: Value,
+        folder: &Path,
+        catalog: &Catalog<'_>,
+        symbols: &mut SymbolTable,
+    ) -> Result<Self, ConfigError> {
         let Value::Object(mut table) = table else {
-            return Err(ConfigError { key: Vec::new(), message: "each filter is a table with a name; start one with `[filter.NAME]`".into() });
+            return Err(ConfigError {
+                key: Vec::new(),
+                message: "each filter is a table with a name; start one with `[filter.NAME]`"
+                    .into(),
+            });
         };
         let (plugin, origin) = take_plugin(&mut table, folder, catalog)?;
         let filter = LoadedFilter::new(plugin, &table, folder, symbols)?;
         let description = filter.describe().map_err(|error| ConfigError::new("plugin", error.0))?;
         let patterns = description.corrects.iter().flat_map(|claim| &claim.patterns);
-        let claims = patterns.map(|text| Matcher::new("plugin", text, symbols)).collect::<Result<_, _>>()?;
+        let claims =
+            patterns.map(|text| Matcher::new("plugin", text, symbols)).collect::<Result<_, _>>()?;
 
         let mut settings = Value::Object(table);
         settings.sort_all_objects();
         let mut digest = Xxh3::new();
         digest.update(format!("{} {settings}", plugin.name()).as_bytes());
-        description.files.iter().for_each(|file| digest.update(&std::fs::read(file).unwrap_or_default()));
-        Ok(Self { name: name.to_owned(), plugin, origin, description, filter, claims, fingerprint: digest.digest128() })
+        description
+            .files
+            .iter()
+            .for_each(|file| digest.update(&std::fs::read(file).unwrap_or_default()));
+        Ok(Self {
+            name: name.to_owned(),
+            plugin,
+            origin,
+            description,
+            filter,
+            claims,
+            fingerprint: digest.digest128(),
+        })
     }
 
     /// Whether `percept` is of a kind that this filter corrects.

@@ -31,8 +31,12 @@ impl Source {
     pub fn read(path: &Path) -> Result<Self, ModelError> {
         let mut text = String::new();
         let input = crate::open_input(path);
-        let cause = match input.and_then(|input| input.take(MAX_MODEL_BYTES + 1).read_to_string(&mut text)) {
-            Ok(size) if size as u64 <= MAX_MODEL_BYTES => return Ok(Self { path: path.to_owned(), text }),
+        let cause = match input
+            .and_then(|input| input.take(MAX_MODEL_BYTES + 1).read_to_string(&mut text))
+        {
+            Ok(size) if size as u64 <= MAX_MODEL_BYTES => {
+                return Ok(Self { path: path.to_owned(), text });
+            }
             Ok(_) => format!("it is larger than {} MiB", MAX_MODEL_BYTES >> 20),
             Err(error) => crate::read_failure(path, &error),
         };
@@ -46,9 +50,11 @@ impl Source {
 
     /// Parses the TOML.
     pub fn table(&self) -> Result<Table, ModelError> {
-        let table: Table = toml::from_str(&self.text)
-            .map_err(|error| self.render(error.span(), &format!("the model is not valid TOML: {}", error.message())))?;
-        match table.iter().find_map(|(key, value)| not_finite(value).map(|error| error.within(key))) {
+        let table: Table = toml::from_str(&self.text).map_err(|error| {
+            self.render(error.span(), &format!("the model is not valid TOML: {}", error.message()))
+        })?;
+        match table.iter().find_map(|(key, value)| not_finite(value).map(|error| error.within(key)))
+        {
             Some(error) => Err(self.error(&error)),
             None => Ok(table),
         }
@@ -60,8 +66,14 @@ impl Source {
         let (mut inner, mut span) = (root.as_ref().ok(), None);
         for part in &error.key {
             let child = match inner {
-                Some(DeValue::Table(table)) => table.get_key_value(part.as_str()).map(|(key, value)| (key.span(), value)),
-                Some(DeValue::Array(items)) => part.parse().ok().and_then(|at: usize| items.get(at)).map(|item| (item.span(), item)),
+                Some(DeValue::Table(table)) => {
+                    table.get_key_value(part.as_str()).map(|(key, value)| (key.span(), value))
+                }
+                Some(DeValue::Array(items)) => part
+                    .parse()
+                    .ok()
+                    .and_then(|at: usize| items.get(at))
+                    .map(|item| (item.span(), item)),
                 _ => None,
             };
             let Some((child_span, child)) = child else { break };
@@ -72,17 +84,28 @@ impl Source {
 
     fn render(&self, span: Option<Range<usize>>, message: &str) -> ModelError {
         let path = self.path.to_string_lossy();
-        let snippet = Snippet::source(&self.text).path(&*path).annotation(AnnotationKind::Primary.span(span.unwrap_or(0..0)));
-        ModelError(Renderer::plain().render(&[Level::ERROR.no_name().primary_title(message).element(snippet)]))
+        let snippet = Snippet::source(&self.text)
+            .path(&*path)
+            .annotation(AnnotationKind::Primary.span(span.unwrap_or(0..0)));
+        ModelError(
+            Renderer::plain()
+                .render(&[Level::ERROR.no_name().primary_title(message).element(snippet)]),
+        )
     }
 }
 
 /// TOML has no null, so a null here was `nan` or `inf`.
 fn not_finite(value: &Value) -> Option<ConfigError> {
     match value {
-        Value::Null => Some(ConfigError { key: Vec::new(), message: "expected a finite number".into() }),
-        Value::Array(items) => items.iter().enumerate().find_map(|(at, item)| Some(not_finite(item)?.within(at))),
-        Value::Object(table) => table.iter().find_map(|(key, item)| Some(not_finite(item)?.within(key))),
+        Value::Null => {
+            Some(ConfigError { key: Vec::new(), message: "expected a finite number".into() })
+        }
+        Value::Array(items) => {
+            items.iter().enumerate().find_map(|(at, item)| Some(not_finite(item)?.within(at)))
+        }
+        Value::Object(table) => {
+            table.iter().find_map(|(key, item)| Some(not_finite(item)?.within(key)))
+        }
         _ => None,
     }
 }

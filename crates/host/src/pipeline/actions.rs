@@ -41,8 +41,12 @@ impl Actions {
     }
 
     pub fn end(&mut self, id: u64, succeeded: bool) {
-        let take = |list: &mut Vec<Started>| list.iter().position(|action| action.id == id).map(|at| list.remove(at));
-        let Some(action) = take(&mut self.running).or_else(|| take(&mut self.failed)) else { return };
+        let take = |list: &mut Vec<Started>| {
+            list.iter().position(|action| action.id == id).map(|at| list.remove(at))
+        };
+        let Some(action) = take(&mut self.running).or_else(|| take(&mut self.failed)) else {
+            return;
+        };
         if !succeeded {
             self.failed.push(action.clone());
             self.failed.drain(..self.failed.len().saturating_sub(REVISABLE_FAILURES));
@@ -52,7 +56,10 @@ impl Actions {
 
     /// Adds a result that belongs to the next frame's tick.
     pub fn add(&mut self, term: Term<'_>, succeeded: bool, before: Option<Frame<'_>>) {
-        self.ended.push((Started { id: 0, term: term.to_buf(), due: 0, before: before.map(copy) }, succeeded));
+        self.ended.push((
+            Started { id: 0, term: term.to_buf(), due: 0, before: before.map(copy) },
+            succeeded,
+        ));
     }
 
     #[inline]

@@ -38,7 +38,10 @@ impl Link {
     #[cold]
     pub fn fail(&mut self, stage: &Stage, error: &PluginError, warnings: &mut Warnings) {
         self.state = None;
-        warnings.insist(format!("filter `{}` failed, and its percepts now pass uncorrected: {error}", stage.name));
+        warnings.insist(format!(
+            "filter `{}` failed, and its percepts now pass uncorrected: {error}",
+            stage.name
+        ));
     }
 }
 
@@ -62,13 +65,21 @@ impl Pipeline {
 
     /// For a frame that is no evidence: the filters' part of the output stays as in `last`.
     pub(super) fn let_stand(&mut self, last: Frame<'_>) {
-        let serving = self.model.stages.iter().zip(&self.links).filter(|(_, link)| link.state.is_some());
+        let serving =
+            self.model.stages.iter().zip(&self.links).filter(|(_, link)| link.state.is_some());
         let is_claimed = |percept| serving.clone().any(|(stage, _)| stage.claims(percept));
         self.course.output.clear();
         self.origins.clear();
-        let input = (0..).zip(self.course.input.as_frame().iter()).filter(|&(_, percept)| !is_claimed(percept));
-        let standing = last.iter().filter(|&percept| is_claimed(percept)).map(|percept| (Origin::Added, percept));
-        for (origin, percept) in input.map(|(at, percept)| (Origin::Unchanged(at), percept)).chain(standing) {
+        let input = (0..)
+            .zip(self.course.input.as_frame().iter())
+            .filter(|&(_, percept)| !is_claimed(percept));
+        let standing = last
+            .iter()
+            .filter(|&percept| is_claimed(percept))
+            .map(|percept| (Origin::Added, percept));
+        for (origin, percept) in
+            input.map(|(at, percept)| (Origin::Unchanged(at), percept)).chain(standing)
+        {
             self.course.output.push(percept);
             self.origins.push(origin);
         }
@@ -82,15 +93,26 @@ impl Pipeline {
         let mut has_output = false;
         for (index, (stage, link)) in model.stages.iter().zip(links).enumerate() {
             let is_noise = stage.description.injects_noise;
-            let Some(state) = link.state.as_mut().filter(|_| !(is_noise && course.input_is_noisy)) else { continue };
+            let Some(state) = link.state.as_mut().filter(|_| !(is_noise && course.input_is_noisy))
+            else {
+                continue;
+            };
             let frame = if has_output { &course.output } else { &course.input }.as_frame();
             doubts.inspect(Some(index), frame, model, symbols, warnings);
             let raw = if scratch.has_noise { &scratch.noisy } else { &course.input }.as_frame();
-            let step = Step { tick, frame, raw, previous: course.previous.as_frame(), actions: course.actions.log.as_actions() };
+            let step = Step {
+                tick,
+                frame,
+                raw,
+                previous: course.previous.as_frame(),
+                actions: course.actions.log.as_actions(),
+            };
             scratch.frame.clear();
             scratch.origins.clear();
             let trace = |source: Option<usize>, is_unchanged: bool| {
-                let earlier = source.map_or(Origin::Added, |at| if has_output { origins[at] } else { Origin::Unchanged(at as u32) });
+                let earlier = source.map_or(Origin::Added, |at| {
+                    if has_output { origins[at] } else { Origin::Unchanged(at as u32) }
+                });
                 scratch.origins.push(match earlier {
                     Origin::Unchanged(at) if !is_unchanged => Origin::Corrected(at),
                     earlier => earlier,
@@ -98,7 +120,9 @@ impl Pipeline {
             };
             match state.correct(&step, symbols, &mut scratch.frame, trace) {
                 Ok("") => {}
-                Ok(lines) => lines.lines().for_each(|line| warnings.add(format!("filter `{}`: {line}", stage.name))),
+                Ok(lines) => lines
+                    .lines()
+                    .for_each(|line| warnings.add(format!("filter `{}`: {line}", stage.name))),
                 Err(error) => {
                     link.fail(stage, &error, warnings);
                     continue;

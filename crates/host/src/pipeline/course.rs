@@ -3,9 +3,9 @@
 use lynceus_core::term::FrameBuf;
 use serde::{Deserialize, Serialize};
 
+use super::Pipeline;
 use super::actions::Actions;
 use super::ticks::{Seen, Sighting};
-use super::Pipeline;
 use crate::model::Clock;
 use crate::trace::{Entry, Line};
 
@@ -80,7 +80,10 @@ impl Pipeline {
                 let before = line.before.get(at).and_then(Option::as_ref);
                 self.course.actions.add(action, true, before.map(FrameBuf::as_frame));
             }
-            line.failed.as_frame().iter().for_each(|action| self.course.actions.add(action, false, None));
+            line.failed
+                .as_frame()
+                .iter()
+                .for_each(|action| self.course.actions.add(action, false, None));
         }
         std::mem::swap(&mut self.incoming, &mut line.percepts);
         let outcome = self.take_in(line.time, line.same_tick, line.noisy);
@@ -93,14 +96,21 @@ impl Pipeline {
         std::mem::swap(&mut self.course.input, &mut self.incoming);
         let Self { course, model, .. } = self;
         course.input_is_noisy = is_noisy;
-        let reset = model.reset.as_ref().map(|reset| course.reset.look(reset, course.input.as_frame()));
+        let reset =
+            model.reset.as_ref().map(|reset| course.reset.look(reset, course.input.as_frame()));
         if reset == Some(Seen::New) {
             self.reset();
         }
         let timing = match &self.model.clock {
             Clock::Percept(clock) => {
                 let input = self.course.input.as_frame();
-                self.doubts.inspect(None, input, &self.model, &mut self.symbols, &mut self.warnings);
+                self.doubts.inspect(
+                    None,
+                    input,
+                    &self.model,
+                    &mut self.symbols,
+                    &mut self.warnings,
+                );
                 match self.course.clock.look(clock, input) {
                     Seen::Nothing => Timing::NoEvidence,
                     Seen::Same => Timing::SameTick,
@@ -141,7 +151,9 @@ impl Pipeline {
     /// Reads the standing frame in each period that has passed whole before `now`.
     #[inline]
     fn catch_up(&mut self, now: Micros) -> bool {
-        let (Some((end, length)), Some(current)) = (self.period_at(now), self.course.period) else { return false };
+        let (Some((end, length)), Some(current)) = (self.period_at(now), self.course.period) else {
+            return false;
+        };
         let mut changed = false;
         for period in (current + 1).max(end.saturating_sub(MAX_CATCH_UP))..end {
             let timing = self.period_timing(period * length);
@@ -155,7 +167,12 @@ impl Pipeline {
     fn reset(&mut self) {
         for (stage, link) in self.model.stages.iter().zip(&mut self.links) {
             // A noise filter that started again would repeat its errors.
-            match link.state.as_ref().filter(|_| !stage.description.injects_noise).map(|_| stage.filter.start(&self.agent)) {
+            match link
+                .state
+                .as_ref()
+                .filter(|_| !stage.description.injects_noise)
+                .map(|_| stage.filter.start(&self.agent))
+            {
                 Some(Ok(state)) => link.state = Some(state),
                 Some(Err(error)) => link.fail(stage, &error, &mut self.warnings),
                 None => {}
@@ -188,7 +205,8 @@ impl Pipeline {
             }
         }
         let begins_tick = matches!(timing, Timing::Begins(_));
-        let changed = self.course.output != *if begins_tick { &self.course.previous } else { &last };
+        let changed =
+            self.course.output != *if begins_tick { &self.course.previous } else { &last };
         self.spare = last;
         if changed && timing != Timing::NoEvidence {
             self.doubts.count_change(begins_tick, &self.model, &mut self.warnings);
@@ -209,8 +227,13 @@ impl Pipeline {
             truth: self.clean(),
             same_tick: same_tick && matches!(self.model.clock, Clock::Frame),
         };
-        let is_writing = self.recorder.as_ref().is_some_and(|recorder| recorder.write(entry.to_line(&self.symbols)));
-        if let Some(Err(error)) = self.recorder.take_if(|_| !is_writing).map(|recorder| recorder.finish()) {
+        let is_writing = self
+            .recorder
+            .as_ref()
+            .is_some_and(|recorder| recorder.write(entry.to_line(&self.symbols)));
+        if let Some(Err(error)) =
+            self.recorder.take_if(|_| !is_writing).map(|recorder| recorder.finish())
+        {
             self.warnings.insist(error.to_string());
         }
     }

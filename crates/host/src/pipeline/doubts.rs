@@ -62,23 +62,43 @@ pub(super) struct Doubts {
 
 impl Doubts {
     pub fn new(model: &Model) -> Self {
-        let unmet = |stage, text: String, may_be_absent| Unmet { stage, text, may_be_absent, misses: 0, near_miss: None };
+        let unmet = |stage, text: String, may_be_absent| Unmet {
+            stage,
+            text,
+            may_be_absent,
+            misses: 0,
+            near_miss: None,
+        };
         let mut all = Vec::new();
         if let Clock::Percept(clock) = &model.clock {
             all.push(unmet(None, clock.text.clone(), false));
         }
         for (index, stage) in model.stages.iter().enumerate() {
             let description = &stage.description;
-            all.extend(description.expects.iter().map(|text| unmet(Some(index), text.clone(), false)));
-            let present_or_absent = description.corrects.iter().filter(|claim| claim.value.is_empty() && claim.patterns.len() == 1);
-            all.extend(present_or_absent.map(|claim| unmet(Some(index), claim.patterns[0].clone(), true)));
+            all.extend(
+                description.expects.iter().map(|text| unmet(Some(index), text.clone(), false)),
+            );
+            let present_or_absent = description
+                .corrects
+                .iter()
+                .filter(|claim| claim.value.is_empty() && claim.patterns.len() == 1);
+            all.extend(
+                present_or_absent.map(|claim| unmet(Some(index), claim.patterns[0].clone(), true)),
+            );
         }
         Self { unmet: all, frames_in_tick: 0 }
     }
 
     /// Looks at a frame on its way to the clock, or to the filter `stage`.
     #[inline]
-    pub fn inspect(&mut self, stage: Option<usize>, frame: Frame<'_>, model: &Model, symbols: &mut SymbolTable, out: &mut Warnings) {
+    pub fn inspect(
+        &mut self,
+        stage: Option<usize>,
+        frame: Frame<'_>,
+        model: &Model,
+        symbols: &mut SymbolTable,
+        out: &mut Warnings,
+    ) {
         if self.unmet.is_empty() || frame.is_empty() {
             return;
         }
@@ -111,7 +131,10 @@ impl Doubts {
 
     /// Tells of what never matched, at the end of a run.
     pub fn finish(&mut self, model: &Model, out: &mut Warnings) {
-        self.unmet.drain(..).filter(|unmet| unmet.misses > 0).for_each(|unmet| unmet.tell(model, out));
+        self.unmet
+            .drain(..)
+            .filter(|unmet| unmet.misses > 0)
+            .for_each(|unmet| unmet.tell(model, out));
     }
 }
 
@@ -124,12 +147,19 @@ impl Unmet {
         }
         if self.near_miss.is_none() {
             let head = self.text.split('(').next().unwrap_or_default();
-            let wanted = TermBuf::parse(head, symbols).ok().and_then(|head| head.as_term().functor());
-            let name = |percept: Term<'_>| percept.functor().map_or("", |functor| symbols.name(functor));
+            let wanted =
+                TermBuf::parse(head, symbols).ok().and_then(|head| head.as_term().functor());
+            let name =
+                |percept: Term<'_>| percept.functor().map_or("", |functor| symbols.name(functor));
             let near = wanted.map(|wanted| symbols.name(wanted));
-            let near = if self.may_be_absent { near } else { near.and_then(|near| nearest(near, frame.iter().map(name))) };
+            let near = if self.may_be_absent {
+                near
+            } else {
+                near.and_then(|near| nearest(near, frame.iter().map(name)))
+            };
             let percept = frame.iter().find(|&percept| Some(name(percept)) == near);
-            self.near_miss = percept.map(|percept| percept.to_text(symbols).chars().take(120).collect());
+            self.near_miss =
+                percept.map(|percept| percept.to_text(symbols).chars().take(120).collect());
         }
         false
     }

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 pub use chain::Origin;
 use chain::{Link, Scratch};
-pub use course::{MAX_CATCH_UP, Micros, Outcome};
 use course::Course;
+pub use course::{MAX_CATCH_UP, Micros, Outcome};
 use doubts::{Doubts, Warnings};
 use lynceus_core::abi::PluginError;
 use lynceus_core::filter::{Actions, Estimates, Query};
@@ -58,7 +58,13 @@ pub struct Pipeline {
 impl Pipeline {
     /// The pipeline of an agent that has perceived nothing yet.
     pub fn new(model: Arc<Model>, agent: &str) -> Result<Self, PipelineError> {
-        let start = |stage: &Stage| stage.filter.start(agent).map(Link::new).map_err(|error| PipelineError::of(stage, error));
+        let start = |stage: &Stage| {
+            stage
+                .filter
+                .start(agent)
+                .map(Link::new)
+                .map_err(|error| PipelineError::of(stage, error))
+        };
         Ok(Self {
             agent: agent.to_owned(),
             symbols: SymbolTable::continuing(model.symbols.clone()),
@@ -139,7 +145,8 @@ impl Pipeline {
 
     /// Whether anything depends on being told of actions.
     pub fn uses_actions(&self) -> bool {
-        self.recorder.is_some() || self.model.stages.iter().any(|stage| stage.description.uses_actions)
+        self.recorder.is_some()
+            || self.model.stages.iter().any(|stage| stage.description.uses_actions)
     }
 
     /// Notes that the agent has started an action, under an id of the caller's choice.
@@ -157,14 +164,21 @@ impl Pipeline {
     pub fn estimates(&mut self, stage: Option<usize>, query: Query<'_>, out: &mut Estimates) {
         let mut own = Estimates::default();
         for (index, (each, link)) in self.model.stages.iter().zip(&mut self.links).enumerate() {
-            let Some(state) = link.state.as_mut().filter(|_| stage.is_none_or(|stage| stage == index)) else { continue };
+            let Some(state) =
+                link.state.as_mut().filter(|_| stage.is_none_or(|stage| stage == index))
+            else {
+                continue;
+            };
             own.clear();
             if let Err(error) = state.estimates(query, &mut self.symbols, &mut own) {
                 link.fail(each, &error, &mut self.warnings);
                 continue;
             }
             let later = if stage.is_some() { &[] } else { &self.model.stages[index + 1..] };
-            out.extend(own.iter().filter(|estimate| !later.iter().any(|stage| stage.claims(estimate.percept))));
+            out.extend(
+                own.iter()
+                    .filter(|estimate| !later.iter().any(|stage| stage.claims(estimate.percept))),
+            );
         }
     }
 
@@ -175,7 +189,11 @@ impl Pipeline {
 
     /// Each filter's name and latency so far. When frames come very fast, a sample of them is timed.
     pub fn latencies(&self) -> impl Iterator<Item = (&str, Latency)> {
-        self.model.stages.iter().zip(&self.links).map(|(stage, link)| (stage.name.as_str(), link.durations.latency()))
+        self.model
+            .stages
+            .iter()
+            .zip(&self.links)
+            .map(|(stage, link)| (stage.name.as_str(), link.durations.latency()))
     }
 
     /// Whether a filter has failed and is out of service.

@@ -50,8 +50,14 @@ impl Pipeline {
         let mut filters = Vec::new();
         for (stage, link) in self.model.stages.iter().zip(&mut self.links) {
             let state = link.state.as_mut().map(|state| state.save(&mut self.symbols)).transpose();
-            let state = state.inspect_err(|error| link.fail(stage, error, &mut self.warnings)).unwrap_or(None);
-            filters.push(SavedFilter { name: stage.name.clone(), fingerprint: stage.fingerprint, state });
+            let state = state
+                .inspect_err(|error| link.fail(stage, error, &mut self.warnings))
+                .unwrap_or(None);
+            filters.push(SavedFilter {
+                name: stage.name.clone(),
+                fingerprint: stage.fingerprint,
+                state,
+            });
         }
         let saved: Saved<&Course> = (self.model.clock.to_string(), &self.course, filters);
         saved::save(&saved, &self.symbols).map_err(damaged)
@@ -82,18 +88,27 @@ impl Pipeline {
 
     /// Drops the symbols that no state holds any more. The ids of the others change.
     pub fn reclaim(&mut self) {
-        let reclaimed = self.save().and_then(|bytes| self.transplant(self.model.clone(), &bytes, Missing::StayFailed));
+        let reclaimed = self
+            .save()
+            .and_then(|bytes| self.transplant(self.model.clone(), &bytes, Missing::StayFailed));
         if let Err(error) = reclaimed {
             self.reclaim_at *= 2;
             self.warnings.add(format!("unused symbols cannot be reclaimed: {error}"));
         }
     }
 
-    fn transplant(&mut self, model: Arc<Model>, bytes: &[u8], missing: Missing) -> Result<(), PipelineError> {
+    fn transplant(
+        &mut self,
+        model: Arc<Model>,
+        bytes: &[u8],
+        missing: Missing,
+    ) -> Result<(), PipelineError> {
         let mut symbols = SymbolTable::continuing(model.symbols.clone());
-        let (clock, mut course, filters): Saved<Course> = saved::restore(bytes, &mut symbols).map_err(damaged)?;
+        let (clock, mut course, filters): Saved<Course> =
+            saved::restore(bytes, &mut symbols).map_err(damaged)?;
         let same_clock = clock == model.clock.to_string();
-        let same_filters = filters.len() == model.stages.len() && filters.iter().zip(&model.stages).all(|(saved, stage)| saved.is_of(stage));
+        let same_filters = filters.len() == model.stages.len()
+            && filters.iter().zip(&model.stages).all(|(saved, stage)| saved.is_of(stage));
         if missing == Missing::Refuse && !(same_clock && same_filters) {
             let names: Vec<_> = filters.iter().map(|filter| filter.name.as_str()).collect();
             return Err(PipelineError(format!(
@@ -107,12 +122,18 @@ impl Pipeline {
         }
         let mut states = Vec::new();
         for stage in &model.stages {
-            let bytes = filters.iter().find(|saved| saved.is_of(stage)).and_then(|saved| saved.state.as_ref());
-            let state = match (bytes.map(|bytes| stage.filter.restore(bytes, &mut symbols)), missing) {
-                (None, Missing::StayFailed) => None,
-                (None, _) | (Some(Err(_)), Missing::StartAfresh) => Some(stage.filter.start(&self.agent)),
-                (restored, _) => restored,
-            };
+            let bytes = filters
+                .iter()
+                .find(|saved| saved.is_of(stage))
+                .and_then(|saved| saved.state.as_ref());
+            let state =
+                match (bytes.map(|bytes| stage.filter.restore(bytes, &mut symbols)), missing) {
+                    (None, Missing::StayFailed) => None,
+                    (None, _) | (Some(Err(_)), Missing::StartAfresh) => {
+                        Some(stage.filter.start(&self.agent))
+                    }
+                    (restored, _) => restored,
+                };
             states.push(state.transpose().map_err(|error| PipelineError::of(stage, error))?);
         }
         if missing == Missing::StartAfresh {
@@ -122,7 +143,8 @@ impl Pipeline {
         }
         // Growing by the state's size between two reclaims pays for copying it.
         self.reclaim_at = FIRST_RECLAIM + 2 * symbols.own_bytes() + bytes.len();
-        (self.model, self.symbols, self.course, self.scratch) = (model, symbols, course, Scratch::default());
+        (self.model, self.symbols, self.course, self.scratch) =
+            (model, symbols, course, Scratch::default());
         Ok(())
     }
 }

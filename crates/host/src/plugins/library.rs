@@ -19,13 +19,17 @@ pub enum LibraryError {
     #[error("expected a shared library, but cannot read it: {0}")]
     Unreadable(#[from] std::io::Error),
     /// It is not a shared library.
-    #[error("expected a shared library, found another kind of file; build the plugin as a `cdylib`")]
+    #[error(
+        "expected a shared library, found another kind of file; build the plugin as a `cdylib`"
+    )]
     Foreign,
     /// It is not whole.
-    #[error("expected a whole shared library, found a truncated or damaged one ({0}); copy or build it again")]
+    #[error(
+        "expected a whole shared library, found a truncated or damaged one ({0}); copy or build it again"
+    )]
     Truncated(String),
     /// It is for another system or CPU.
-    #[error("expected a library for {expected}, found one for {0}; build it for this machine", expected = platform(FORMAT, ARCHITECTURE))]
+    #[error("expected a library for {expected}, found one for {0}; build it for this machine", expected = platform(BinaryFormat::native_object(), ARCHITECTURE))]
     Platform(String),
     /// It exports no plugin, or several.
     #[error("expected one Lynceus plugin in it, found {0}; use one export macro of lynceus-core")]
@@ -37,8 +41,6 @@ pub enum LibraryError {
     #[error(transparent)]
     Incompatible(#[from] Incompatible),
 }
-
-const FORMAT: BinaryFormat = BinaryFormat::native_object();
 
 const ARCHITECTURE: Option<Architecture> = if cfg!(target_arch = "x86_64") {
     Some(Architecture::X86_64)
@@ -54,27 +56,38 @@ fn platform(format: BinaryFormat, architecture: Option<Architecture>) -> String 
         BinaryFormat::MachO => "macOS",
         _ => "Windows",
     };
-    format!("{system} on {}", architecture.map_or(consts::ARCH.to_owned(), |cpu| format!("{cpu:?}").to_lowercase()))
+    format!(
+        "{system} on {}",
+        architecture.map_or(consts::ARCH.to_owned(), |cpu| format!("{cpu:?}").to_lowercase())
+    )
 }
 
 /// The name of the library's one entry point, once it is known to be whole and for this machine.
 fn entry_name(bytes: &[u8]) -> Result<String, LibraryError> {
     object::FileKind::parse(bytes).map_err(|_| LibraryError::Foreign)?;
-    let damaged = |error: object::Error| LibraryError::Truncated(format!("{} bytes: {error}", bytes.len()));
+    let damaged =
+        |error: object::Error| LibraryError::Truncated(format!("{} bytes: {error}", bytes.len()));
     let file = object::File::parse(bytes).map_err(damaged)?;
     let found = platform(file.format(), Some(file.architecture()));
-    if found != platform(FORMAT, ARCHITECTURE.or(Some(file.architecture()))) {
+    if found != platform(BinaryFormat::native_object(), ARCHITECTURE.or(Some(file.architecture())))
+    {
         return Err(LibraryError::Platform(found));
     } else if file.kind() != ObjectKind::Dynamic {
         return Err(LibraryError::Foreign);
     }
-    let end = file.segments().map(|segment| segment.file_range()).map(|(start, size)| start.saturating_add(size)).max();
+    let end = file
+        .segments()
+        .map(|segment| segment.file_range())
+        .map(|(start, size)| start.saturating_add(size))
+        .max();
     if let Some(end) = end.filter(|&end| end > bytes.len() as u64) {
         return Err(LibraryError::Truncated(format!("{} of {end} bytes", bytes.len())));
     }
     let exports = file.exports().map_err(damaged)?;
     // Mach-O puts `_` before each name.
-    let names = exports.iter().filter_map(|export| Some(str::from_utf8(export.name()).ok()?.trim_start_matches('_')));
+    let names = exports
+        .iter()
+        .filter_map(|export| Some(str::from_utf8(export.name()).ok()?.trim_start_matches('_')));
     match names.filter(|name| name.starts_with(ENTRY_PREFIX)).collect::<Vec<_>>()[..] {
         [name] => Ok(name.to_owned()),
         ref names => Err(LibraryError::Entries(names.len())),
@@ -83,7 +96,8 @@ fn entry_name(bytes: &[u8]) -> Result<String, LibraryError> {
 
 /// Loads the plugin in `bytes` through a copy in `scratch`. Equal bytes are loaded only once.
 pub fn load(bytes: &[u8], scratch: &Path) -> Result<Plugin, LibraryError> {
-    static LOADED: Mutex<BTreeMap<u128, Result<Plugin, Incompatible>>> = Mutex::new(BTreeMap::new());
+    static LOADED: Mutex<BTreeMap<u128, Result<Plugin, Incompatible>>> =
+        Mutex::new(BTreeMap::new());
     let digest = xxhash_rust::xxh3::xxh3_128(bytes);
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(known) = loaded.get(&digest) {
@@ -91,17 +105,25 @@ pub fn load(bytes: &[u8], scratch: &Path) -> Result<Plugin, LibraryError> {
     }
     let name = entry_name(bytes)?;
     let copy = || {
-        let mut copy = tempfile::Builder::new().prefix("lynceus-").suffix(consts::DLL_SUFFIX).tempfile_in(scratch)?;
+        let mut copy = tempfile::Builder::new()
+            .prefix("lynceus-")
+            .suffix(consts::DLL_SUFFIX)
+            .tempfile_in(scratch)?;
         copy.write_all(bytes).map(|()| copy.into_temp_path())
     };
-    let copy = copy().map_err(|error| LibraryError::Refused(format!("cannot copy it to {}: {error}", scratch.display())))?;
+    let copy = copy().map_err(|error| {
+        LibraryError::Refused(format!("cannot copy it to {}: {error}", scratch.display()))
+    })?;
     let refused = |error: libloading::Error| {
-        LibraryError::Refused(std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string))
+        LibraryError::Refused(
+            std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string),
+        )
     };
     // SAFETY: a plugin is trusted native code, and the name is that of an entry point. The library
     // is leaked, so the plugin's code stays mapped.
     let opened = unsafe {
-        let library = Box::leak(Box::new(libloading::Library::new(copy.as_os_str()).map_err(refused)?));
+        let library =
+            Box::leak(Box::new(libloading::Library::new(copy.as_os_str()).map_err(refused)?));
         Plugin::open(*library.get::<EntryPoint>(name.as_str()).map_err(refused)?)
     };
     Ok(loaded.entry(digest).or_insert(opened).clone()?)

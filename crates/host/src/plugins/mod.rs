@@ -46,7 +46,9 @@ impl fmt::Display for Origin {
 #[derive(Debug, thiserror::Error)]
 pub enum FindError {
     /// No plugin has the name.
-    #[error("{0}; a name is looked up in `plugins/` beside the model, then in {PATH_VARIABLE}, then among the bundled ones")]
+    #[error(
+        "{0}; a name is looked up in `plugins/` beside the model, then in {PATH_VARIABLE}, then among the bundled ones"
+    )]
     Unknown(String),
     /// The library does not load.
     #[error("the plugin {0} does not load: {1}")]
@@ -66,9 +68,15 @@ pub struct Catalog<'a> {
 impl<'a> Catalog<'a> {
     /// `fetch` gives the plugin of each name in `bundled`. Libraries are loaded through private
     /// copies in `scratch`.
-    pub fn new(bundled: Vec<String>, fetch: impl Fn(&str) -> std::io::Result<Bundled> + 'a, scratch: PathBuf) -> Self {
+    pub fn new(
+        bundled: Vec<String>,
+        fetch: impl Fn(&str) -> std::io::Result<Bundled> + 'a,
+        scratch: PathBuf,
+    ) -> Self {
         let search_path = std::env::var_os(PATH_VARIABLE).unwrap_or_default();
-        let search_path = std::env::split_paths(&search_path).filter(|folder| !folder.as_os_str().is_empty()).collect();
+        let search_path = std::env::split_paths(&search_path)
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .collect();
         Self { bundled, fetch: Box::new(fetch), search_path, scratch }
     }
 
@@ -88,7 +96,8 @@ impl<'a> Catalog<'a> {
             Origin::File(with_platform_name(folder.join(name)))
         } else {
             let known = self.list(folder);
-            let is_it = |origin: &&Origin| name_of(origin).replace('-', "_") == name.replace('-', "_");
+            let is_it =
+                |origin: &&Origin| name_of(origin).replace('-', "_") == name.replace('-', "_");
             known.iter().find(is_it).cloned().ok_or_else(|| {
                 let names: Vec<_> = known.iter().map(name_of).collect();
                 FindError::Unknown(unknown("plugin", name, names.iter().map(String::as_str)))
@@ -123,7 +132,10 @@ impl<'a> Catalog<'a> {
 /// This system's shared libraries in `folder`, by name.
 pub fn libraries_in(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(|path| path.extension() == Some(DLL_EXTENSION.as_ref())).collect();
+    let mut paths: Vec<_> = entries
+        .map(|entry| entry.path())
+        .filter(|path| path.extension() == Some(DLL_EXTENSION.as_ref()))
+        .collect();
     paths.sort();
     paths
 }
@@ -142,15 +154,17 @@ pub fn name_of(origin: &Origin) -> String {
 }
 
 fn is_library(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["so", "dylib", "dll"].iter().any(|known| extension == *known))
+    path.extension()
+        .is_some_and(|extension| ["so", "dylib", "dll"].iter().any(|known| extension == *known))
 }
 
 /// `target/release/smooth` means this system's library of that name, so one model serves all.
 fn with_platform_name(path: PathBuf) -> PathBuf {
     match path.file_name() {
-        Some(name) if !is_library(&path) && !path.is_file() => {
-            path.with_file_name(format!("{DLL_PREFIX}{}{DLL_SUFFIX}", name.to_string_lossy().replace('-', "_")))
-        }
+        Some(name) if !is_library(&path) && !path.is_file() => path.with_file_name(format!(
+            "{DLL_PREFIX}{}{DLL_SUFFIX}",
+            name.to_string_lossy().replace('-', "_")
+        )),
         _ => path,
     }
 }

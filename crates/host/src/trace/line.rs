@@ -9,7 +9,8 @@ use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Seq
 
 use crate::pipeline::Micros;
 
-pub(super) const FIELDS: [&str; 8] = ["percepts", "time", "actions", "failed", "truth", "before", "same_tick", "noisy"];
+pub(super) const FIELDS: [&str; 8] =
+    ["percepts", "time", "actions", "failed", "truth", "before", "same_tick", "noisy"];
 
 /// What a line of a trace holds.
 #[derive(Default)]
@@ -60,25 +61,43 @@ impl<'de> Visitor<'de> for LineSeed<'_> {
         let mut has_percepts = false;
         while let Some(Text(field)) = map.next_key()? {
             match &*field {
-                "percepts" => has_percepts = map.next_value_seed(Literals(&mut line.percepts, symbols))?,
+                "percepts" => {
+                    has_percepts = map.next_value_seed(Literals(&mut line.percepts, symbols))?
+                }
                 "actions" => _ = map.next_value_seed(Literals(&mut line.actions, symbols))?,
                 "failed" => _ = map.next_value_seed(Literals(&mut line.failed, symbols))?,
-                "truth" if wants_truth => line.has_truth = map.next_value_seed(Literals(&mut line.truth, symbols))?,
-                "time" => line.time = map.next_value::<Option<f64>>()?.map(|seconds| (seconds * 1e6).round().clamp(-4e18, 4e18) as Micros),
+                "truth" if wants_truth => {
+                    line.has_truth = map.next_value_seed(Literals(&mut line.truth, symbols))?
+                }
+                "time" => {
+                    line.time = map
+                        .next_value::<Option<f64>>()?
+                        .map(|seconds| (seconds * 1e6).round().clamp(-4e18, 4e18) as Micros)
+                }
                 "same_tick" => line.same_tick = map.next_value()?,
                 "noisy" => line.noisy = map.next_value()?,
                 "before" => {
                     for texts in map.next_value::<Vec<Option<Vec<String>>>>()? {
-                        line.before.push(texts.map(|texts| FrameBuf::parse(texts, symbols)).transpose().map_err(Error::custom)?);
+                        line.before.push(
+                            texts
+                                .map(|texts| FrameBuf::parse(texts, symbols))
+                                .transpose()
+                                .map_err(Error::custom)?,
+                        );
                     }
                 }
                 other => {
                     map.next_value::<IgnoredAny>()?;
-                    line.unknown_field = line.unknown_field.take().or((other != "truth").then(|| other.to_owned()));
+                    line.unknown_field =
+                        line.unknown_field.take().or((other != "truth").then(|| other.to_owned()));
                 }
             }
         }
-        if has_percepts { Ok(()) } else { Err(Error::custom(r#"the line has no "percepts"; add the list, even if it is empty"#)) }
+        if has_percepts {
+            Ok(())
+        } else {
+            Err(Error::custom(r#"the line has no "percepts"; add the list, even if it is empty"#))
+        }
     }
 }
 
@@ -108,7 +127,10 @@ impl<'de> Visitor<'de> for Literals<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut texts: A) -> Result<bool, A::Error> {
         while let Some(Text(text)) = texts.next_element()? {
             self.0.push_text(&text, self.1).map_err(|error| {
-                Error::custom(format!("cannot read `{}`: {error}", text.chars().take(80).collect::<String>()))
+                Error::custom(format!(
+                    "cannot read `{}`: {error}",
+                    text.chars().take(80).collect::<String>()
+                ))
             })?;
         }
         Ok(true)

@@ -36,7 +36,13 @@ pub struct Reader {
 impl Reader {
     /// Opens a trace; `-` is standard input.
     pub fn open(path: &Path) -> Result<Self, TraceError> {
-        let failed = |error| TraceError(format!("cannot read the trace {}: {}", path.display(), crate::read_failure(path, &error)));
+        let failed = |error| {
+            TraceError(format!(
+                "cannot read the trace {}: {}",
+                path.display(),
+                crate::read_failure(path, &error)
+            ))
+        };
         Ok(Self::new(path, crate::open_input(path).map_err(failed)?))
     }
 
@@ -97,19 +103,28 @@ impl Reader {
         loop {
             self.text.clear();
             self.number += 1;
-            let read = self.input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut self.text);
+            let read = self
+                .input
+                .by_ref()
+                .take(MAX_LINE_BYTES as u64 + 1)
+                .read_until(b'\n', &mut self.text);
             self.bytes_read += self.text.len() as u64;
             match read.map_err(|error| self.error(error))? {
                 0 => return Ok(false),
                 length if length > MAX_LINE_BYTES => {
-                    return Err(self.error(format!("the line is longer than {} MiB; a trace has one frame a line", MAX_LINE_BYTES >> 20)));
+                    return Err(self.error(format!(
+                        "the line is longer than {} MiB; a trace has one frame a line",
+                        MAX_LINE_BYTES >> 20
+                    )));
                 }
                 _ => {}
             }
             let is_whole = self.text.ends_with(b"\n");
             let text = match str::from_utf8(&self.text) {
                 Ok(text) => text.trim_start_matches('\u{FEFF}').trim_ascii_end(),
-                Err(error) if !is_whole && error.error_len().is_none() && self.number > 1 => return Ok(self.cut_short()),
+                Err(error) if !is_whole && error.error_len().is_none() && self.number > 1 => {
+                    return Ok(self.cut_short());
+                }
                 Err(_) => return Err(self.error("this is not UTF-8 text; save the file as UTF-8")),
             };
             if text.is_empty() {
@@ -122,11 +137,14 @@ impl Reader {
                     self.check_fields();
                     Ok(true)
                 }
-                Err(error) if error.is_eof() && !is_whole && self.number > 1 => Ok(self.cut_short()),
+                Err(error) if error.is_eof() && !is_whole && self.number > 1 => {
+                    Ok(self.cut_short())
+                }
                 Err(error) => {
                     let cause = error.to_string();
                     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-                    let remedy = if error.is_data() { "" } else { "; a trace has one JSON object a line" };
+                    let remedy =
+                        if error.is_data() { "" } else { "; a trace has one JSON object a line" };
                     Err(self.error(format!("column {}: {cause}{remedy}", error.column())))
                 }
             };
@@ -144,8 +162,14 @@ impl Reader {
         }
         if matches!(pipeline.model().clock, Clock::Every(_)) {
             match (std::mem::replace(&mut self.last_time, self.line.time), self.line.time) {
-                (_, None) => return Err(self.error(r#"the model's clock is a period, so each line needs its "time" in seconds"#)),
-                (last, now) if now < last => return Err(self.error(r#"the "time" is earlier than the line before's; sort the lines by time"#)),
+                (_, None) => return Err(self.error(
+                    r#"the model's clock is a period, so each line needs its "time" in seconds"#,
+                )),
+                (last, now) if now < last => {
+                    return Err(self.error(
+                        r#"the "time" is earlier than the line before's; sort the lines by time"#,
+                    ));
+                }
                 _ => {}
             }
         }
@@ -167,7 +191,9 @@ impl Reader {
     #[inline]
     fn check_fields(&mut self) {
         if let Some(field) = self.line.unknown_field.take().filter(|_| !self.has_warned_of_field) {
-            let hint = nearest(&field, FIELDS).map(|near| format!("; did you mean {near:?}?")).unwrap_or_default();
+            let hint = nearest(&field, FIELDS)
+                .map(|near| format!("; did you mean {near:?}?"))
+                .unwrap_or_default();
             self.warnings.push(self.error(format!("the field {field:?} is not used{hint}")).0);
             self.has_warned_of_field = true;
         }

@@ -31,7 +31,9 @@ impl Recorder {
             fs::create_dir_all(folder)?;
             let (path, file) = new_file(folder, agent)?;
             let (lines, queue) = sync_channel(QUEUE_LINES);
-            let writer = std::thread::Builder::new().name("lynceus-record".into()).spawn(move || write_all(&queue, file))?;
+            let writer = std::thread::Builder::new()
+                .name("lynceus-record".into())
+                .spawn(move || write_all(&queue, file))?;
             Ok(Self { path, lines, writer })
         };
         start().map_err(|cause| RecorderError { path: folder.to_owned(), cause })
@@ -50,7 +52,8 @@ impl Recorder {
     /// Waits until every line is written.
     pub fn finish(self) -> Result<(), RecorderError> {
         drop(self.lines);
-        let written = self.writer.join().unwrap_or_else(|_| Err(io::Error::other("the writer panicked")));
+        let written =
+            self.writer.join().unwrap_or_else(|_| Err(io::Error::other("the writer panicked")));
         written.map_err(|cause| RecorderError { path: self.path, cause })
     }
 }
@@ -58,7 +61,9 @@ impl Recorder {
 fn new_file(folder: &Path, agent: &str) -> io::Result<(PathBuf, File)> {
     // An agent's name can be any text, and must not lead out of the folder.
     let name = agent.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
-    let paths = (1..).map(|run| folder.join(if run == 1 { format!("{name}.jsonl") } else { format!("{name}.{run}.jsonl") }));
+    let paths = (1..).map(|run| {
+        folder.join(if run == 1 { format!("{name}.jsonl") } else { format!("{name}.{run}.jsonl") })
+    });
     let mut attempts = paths.map(|path| File::create_new(&path).map(|file| (path, file)));
     attempts.find(|attempt| !matches!(attempt, Err(error) if error.kind() == io::ErrorKind::AlreadyExists)).expect("the numbers never end")
 }
@@ -67,7 +72,10 @@ fn new_file(folder: &Path, agent: &str) -> io::Result<(PathBuf, File)> {
 fn write_all(queue: &Receiver<String>, file: File) -> io::Result<()> {
     let mut file = BufWriter::new(file);
     for first in queue {
-        [first].into_iter().chain(queue.try_iter()).try_for_each(|line| file.write_all(line.as_bytes()))?;
+        [first]
+            .into_iter()
+            .chain(queue.try_iter())
+            .try_for_each(|line| file.write_all(line.as_bytes()))?;
         file.flush()?;
     }
     Ok(())

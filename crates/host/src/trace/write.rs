@@ -11,7 +11,10 @@ pub fn write_term(term: Term<'_>, symbols: &SymbolTable, out: &mut String) {
     let start = out.len();
     out.push('"');
     term.print(symbols, out);
-    if out.as_bytes()[start + 1..].iter().fold(false, |any, &byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+    if out.as_bytes()[start + 1..]
+        .iter()
+        .fold(false, |any, &byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\'))
+    {
         let escaped = serde_json::Value::from(&out[start + 1..]).to_string();
         out.replace_range(start.., &escaped);
     } else {
@@ -19,7 +22,11 @@ pub fn write_term(term: Term<'_>, symbols: &SymbolTable, out: &mut String) {
     }
 }
 
-fn write_list<T>(items: impl IntoIterator<Item = T>, out: &mut String, mut write: impl FnMut(T, &mut String)) {
+fn write_list<T>(
+    items: impl IntoIterator<Item = T>,
+    out: &mut String,
+    mut write: impl FnMut(T, &mut String),
+) {
     out.push('[');
     for (index, item) in items.into_iter().enumerate() {
         out.extend((index > 0).then_some(','));
@@ -30,7 +37,11 @@ fn write_list<T>(items: impl IntoIterator<Item = T>, out: &mut String, mut write
 
 /// Appends terms as a JSON list of strings.
 #[inline]
-pub fn write_frame<'a>(terms: impl IntoIterator<Item = Term<'a>>, symbols: &SymbolTable, out: &mut String) {
+pub fn write_frame<'a>(
+    terms: impl IntoIterator<Item = Term<'a>>,
+    symbols: &SymbolTable,
+    out: &mut String,
+) {
     write_list(terms, out, |term, out| write_term(term, symbols, out));
 }
 
@@ -53,7 +64,9 @@ impl Entry<'_> {
         if let Some(time) = self.time {
             line += &format!("\"time\":{},", time as f64 / 1e6);
         }
-        let actions = |succeeded: bool| self.actions.iter().filter(move |action| action.succeeded == succeeded);
+        let actions = |succeeded: bool| {
+            self.actions.iter().filter(move |action| action.succeeded == succeeded)
+        };
         for (field, succeeded) in [("\"actions\":", true), ("\"failed\":", false)] {
             if actions(succeeded).next().is_some() {
                 line += field;
