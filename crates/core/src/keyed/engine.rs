@@ -244,7 +244,7 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
             known.table.touch(slot);
         }
         self.watch(known, step.raw, outlook.view.as_frame(), &places, &mut readings.key);
-        self.read(known, step, outlook.view.as_frame(), &mut places, readings);
+        self.read(known, step, outlook.view.as_frame(), &mut places, readings, symbols);
         if !self.rules.is_empty() {
             self.apply_rules(known, step, &mut readings.key);
         }

@@ -1,16 +1,17 @@
 //! What passes between the engine and a [`KeyedFilter`](super::KeyedFilter).
 
 use crate::filter::Measure;
-use crate::term::{Cell, Term, Terms};
+use crate::term::{Cell, Kind, Symbols, Term, Terms};
 
 /// The noisy part of one percept.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Value<'a> {
     /// The channel that it came by; 0 for a filter that has only `percept`.
     pub channel: usize,
     /// Which of the channel's patterns matched.
     pub pattern: usize,
     pub(super) cells: &'a [Cell],
+    pub(super) symbols: &'a dyn Symbols,
 }
 
 impl<'a> Value<'a> {
@@ -24,6 +25,17 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn cells(&self) -> &'a [Cell] {
         self.cells
+    }
+
+    /// The text of the value, if it is one atom or string.
+    pub fn name(&self) -> Option<&'a str> {
+        let &[cell] = self.cells else { return None };
+        match cell.kind() {
+            Kind::Structure { functor: name, negated: false } | Kind::String(name) => {
+                Some(self.symbols.name(name))
+            }
+            _ => None,
+        }
     }
 
     /// The value, if it is one finite number.

@@ -9,7 +9,7 @@ use super::warnings::Warning;
 use super::watch::View;
 use super::{KeyedFilter, Value};
 use crate::filter::Step;
-use crate::term::{Cell, Frame, Term, Terms};
+use crate::term::{Cell, Frame, Symbols, Term, Terms};
 
 /// One percept or action that is a reading of one key.
 pub(super) struct Sensed<R> {
@@ -64,6 +64,7 @@ impl<F: KeyedFilter> Keyed<F> {
         tested: Frame<'_>,
         places: &mut Places<'a>,
         readings: &mut Readings<F::Reading>,
+        symbols: &dyn Symbols,
     ) {
         readings.list.clear();
         readings.values.clear();
@@ -72,11 +73,25 @@ impl<F: KeyedFilter> Keyed<F> {
             let channel = &self.layout.channels[index];
             if channel.spec.source == Source::Percept {
                 for (at, term) in step.frame.iter().enumerate() {
-                    self.read_term(known, index, (at as u32, term), tested, places, readings);
+                    self.read_term(
+                        known,
+                        (index, at as u32, term),
+                        tested,
+                        places,
+                        readings,
+                        symbols,
+                    );
                 }
             } else {
                 for action in step.actions.iter().filter(|action| action.succeeded) {
-                    self.read_term(known, index, (NONE, action.term), tested, places, readings);
+                    self.read_term(
+                        known,
+                        (index, NONE, action.term),
+                        tested,
+                        places,
+                        readings,
+                        symbols,
+                    );
                 }
             }
         }
@@ -85,7 +100,7 @@ impl<F: KeyedFilter> Keyed<F> {
             let touch = &mut touches[sensed.touch as usize];
             let channel = &self.layout.channels[sensed.channel as usize];
             if sensed.disputed {
-                touch.frame.passes_raw = true;
+                touch.frame.passes_raw |= channel.spec.reported;
                 known.warnings.raise(Warning::Disputed, sensed.percept);
             } else if sensed.leader as usize == at {
                 match &mut touch.reading {
@@ -120,11 +135,11 @@ impl<F: KeyedFilter> Keyed<F> {
     fn read_term<'a>(
         &self,
         known: &mut Knowledge<F>,
-        index: usize,
-        (percept, term): (u32, Term<'a>),
+        (index, percept, term): (usize, u32, Term<'a>),
         tested: Frame<'_>,
         places: &mut Places<'a>,
         readings: &mut Readings<F::Reading>,
+        symbols: &dyn Symbols,
     ) {
         let channel = &self.layout.channels[index];
         let several_places = places.len() > 1;
@@ -138,8 +153,8 @@ impl<F: KeyedFilter> Keyed<F> {
         for term in channel.value.iter().filter_map(|&variable| located.bindings.get(variable)) {
             readings.values.extend(term.cells().iter().copied());
         }
-        let value =
-            Value { channel: index, pattern: located.pattern, cells: &readings.values[start..] };
+        let cells = &readings.values[start..];
+        let value = Value { channel: index, pattern: located.pattern, cells, symbols };
         let reading = self.filter.read(&value);
         if reading.is_none() {
             known.warnings.raise(Warning::Unreadable, percept);
@@ -196,7 +211,7 @@ impl<F: KeyedFilter> Keyed<F> {
                 let slot = self.slot(known, &readings.key);
                 list(known, slot, sensed, readings);
             }
-            (None, Some(slot)) => known.table.touch(slot).frame.passes_raw = true,
+            (None, Some(slot)) => known.table.touch(slot).frame.passes_raw |= channel.spec.reported,
             (None, None) => {}
         }
     }
