@@ -7,6 +7,7 @@ mod chances;
 mod discrete;
 mod hmm;
 mod matrix;
+pub mod network;
 mod presence;
 mod summary;
 mod transition;
@@ -21,7 +22,9 @@ struct Dbn;
 
 impl FilterFactory for Dbn {
     fn build(config: &mut Config<'_>) -> Result<AnyFilter, ConfigError> {
-        if ["value", "values", "noise", "confusion"].iter().any(|key| config.has(key)) {
+        if ["network", "observe", "report"].iter().any(|key| config.has(key)) {
+            Keyed::<network::Network>::build(config)
+        } else if ["value", "values", "noise", "confusion"].iter().any(|key| config.has(key)) {
             Keyed::<discrete::Discrete>::build(config)
         } else {
             Keyed::<presence::Presence>::build(config)
