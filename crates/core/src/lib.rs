@@ -8,6 +8,7 @@ pub mod config;
 pub mod filter;
 pub mod keyed;
 pub mod kit;
+pub mod per_variable;
 pub mod saved;
 pub mod term;
 
