@@ -4,6 +4,7 @@
 //! plugin, and it is all that a plugin depends on.
 
 pub mod abi;
+pub mod beliefs;
 pub mod config;
 pub mod filter;
 pub mod keyed;

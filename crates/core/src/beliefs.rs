@@ -1,0 +1,141 @@
+//! The belief-revision interface: evidence in, degrees of belief out.
+//!
+//! A plugin's author implements [`Calculus`], which turns the [`Evidence`] at hand and a
+//! [`Formula`] into a [`Degree`]. [`Reviser`] adds what every calculus needs (sources,
+//! replacement, reliability, the threshold, saving) and is the [`BeliefRevision`] that the host
+//! talks to.
+//!
+//! Atoms and sources are small numbers here. Whoever holds the terms numbers them, densely from 0;
+//! [`Notation`] does so for text.
+
+mod error;
+mod evidence;
+mod formula;
+mod linked;
+mod notation;
+mod piece;
+mod reviser;
+mod script;
+mod worlds;
+
+pub use error::BeliefError;
+pub use evidence::{Evidence, FrameId, PieceId, Testimony};
+pub use formula::{Atom, Formula, FormulaBuf, Literal, Operands, Shape};
+pub use linked::Linked;
+pub use notation::Notation;
+pub use piece::{Piece, Source, Stance};
+pub use reviser::{Policy, Reviser};
+pub use script::ScriptError;
+pub use worlds::{WorldSet, Worlds};
+
+use serde::de::DeserializeOwned;
+
+/// How far the evidence supports a formula. Each field lies in [0, 1].
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Degree {
+    /// The support that the formula has: its belief, necessity or lower probability.
+    pub bel: f64,
+    /// The support that it could have: its plausibility, possibility or upper probability.
+    pub pl: f64,
+    /// How far the evidence that bears on it contradicts itself.
+    pub conflict: f64,
+}
+
+impl Degree {
+    /// The `[L, U]` test: Bel ≥ `lower` and Pl ≤ `upper`.
+    pub fn within(&self, lower: f64, upper: f64) -> bool {
+        self.bel >= lower - ROUNDING && self.pl <= upper + ROUNDING
+    }
+}
+
+/// Two degrees closer than this differ by rounding alone.
+const ROUNDING: f64 = 1e-12;
+
+/// A way to draw degrees of belief from evidence.
+pub trait Calculus: Send + Sized + 'static {
+    /// The keys of the model's `[beliefs]` table that are this plugin's own.
+    type Settings: DeserializeOwned;
+
+    /// Makes the calculus for one agent.
+    fn new(settings: Self::Settings) -> Self;
+
+    /// The degree of `query`. [`Evidence::linked`] finds the evidence that bears on it.
+    fn degree(&mut self, query: Formula<'_>, evidence: &Evidence) -> Result<Degree, BeliefError>;
+
+    /// All the evidence as one table of formulae and weights, if the calculus has such a thing.
+    fn combined(&mut self, _evidence: &Evidence) -> Result<Vec<(FormulaBuf, f64)>, BeliefError> {
+        Err(BeliefError::invalid(
+            "this calculus has no combined table; ask about a formula instead",
+        ))
+    }
+}
+
+/// What one source said of one literal alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Claim {
+    /// What was said.
+    pub literal: Literal,
+    /// Who said it.
+    pub source: Source,
+}
+
+/// The new standing of a literal that is, or just was, believed above the threshold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Change {
+    /// The literal.
+    pub literal: Literal,
+    /// Its belief now.
+    pub bel: f64,
+    /// Whether that is above the threshold.
+    pub accepted: bool,
+    /// Whether it was on the other side of the threshold before.
+    pub crossed: bool,
+}
+
+/// The effect of the latest revisions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Changes {
+    /// The literals whose standing may have changed.
+    pub literals: Vec<Change>,
+    /// Atoms that cannot be judged, one for each linked group, whose literals stand as they did.
+    pub undecided: Vec<(Atom, BeliefError)>,
+}
+
+/// A body of evidence that can be revised and questioned. A call that fails changes nothing.
+pub trait BeliefRevision: Send {
+    /// Adds a piece of evidence, and returns the claims that it replaced.
+    fn add(&mut self, piece: Piece) -> Result<Vec<Claim>, BeliefError>;
+
+    /// Withdraws the pieces that give mass to `formula` and come from `source`, and returns the
+    /// claims among them. `None` stands for any.
+    fn retract(
+        &mut self,
+        formula: Option<Formula<'_>>,
+        source: Option<Source>,
+    ) -> Result<Vec<Claim>, BeliefError>;
+
+    /// Declares that exactly one of `atoms` is true. They become one subject, so a source's
+    /// earlier claims about them may be replaced; those are returned.
+    fn one_of(&mut self, atoms: &[Atom]) -> Result<Vec<Claim>, BeliefError>;
+
+    /// Discounts all that `source` says or has said by `reliability`, in [0, 1].
+    fn set_reliability(&mut self, source: Source, reliability: f64) -> Result<(), BeliefError>;
+
+    /// The degree of a formula.
+    fn query(&mut self, formula: Formula<'_>) -> Result<Degree, BeliefError>;
+
+    /// The pieces that bear on `formula`, or all of them, as stated and oldest first.
+    fn explain(&mut self, formula: Option<Formula<'_>>) -> Result<Vec<Piece>, BeliefError>;
+
+    /// See [`Calculus::combined`].
+    fn combined(&mut self) -> Result<Vec<(FormulaBuf, f64)>, BeliefError>;
+
+    /// What the revisions since the last call did to the literals above the threshold.
+    fn changes(&mut self) -> Result<Changes, BeliefError>;
+
+    /// The evidence, in a form that any calculus can restore.
+    fn save(&mut self) -> Result<Vec<u8>, BeliefError>;
+
+    /// Takes saved evidence in place of the present one.
+    fn restore(&mut self, saved: &[u8]) -> Result<(), BeliefError>;
+}

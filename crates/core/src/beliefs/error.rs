@@ -1,0 +1,33 @@
+use serde::{Deserialize, Serialize};
+
+/// Why a revision or a query was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+pub enum BeliefError {
+    /// The evidence that bears on the query cannot all be true, and leaves nothing to go by.
+    #[error("total conflict")]
+    TotalConflict,
+    /// An exact answer would cost more than the limit allows.
+    #[error("{0}")]
+    TooHard(String),
+    /// The input is wrong.
+    #[error("{0}")]
+    Invalid(String),
+    /// The plugin panicked or answered nonsense.
+    #[error("{0}")]
+    Fault(String),
+}
+
+impl BeliefError {
+    /// Wrong input; the message gives the cause and the remedy.
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::Invalid(message.into())
+    }
+
+    /// Refuses a number outside [0, 1], and NaN; `what` names it in the message.
+    pub fn check_unit(what: &str, number: f64) -> Result<(), BeliefError> {
+        if (0.0..=1.0).contains(&number) {
+            return Ok(());
+        }
+        Err(Self::invalid(format!("the {what} is {number}; expected a number from 0 to 1")))
+    }
+}

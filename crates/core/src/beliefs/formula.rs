@@ -1,0 +1,305 @@
+//! Propositional formulae as flat arrays of 32-bit codes.
+//!
+//! A code's low three bits give its kind. The rest is the atom of a literal, or the number of
+//! codes that an operator's operands take up; these follow it. A long conjunction is one operator,
+//! so only real nesting costs stack.
+
+use super::BeliefError;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+const KIND_BITS: u32 = 3;
+const KIND_MASK: u32 = (1 << KIND_BITS) - 1;
+const POSITIVE: u32 = 0;
+const NEGATIVE: u32 = 1;
+const AND: u32 = 2;
+const OR: u32 = 3;
+const NOT: u32 = 4;
+
+/// A ground proposition, by its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Atom(pub u32);
+
+impl Atom {
+    /// Atoms and sources are numbered below this.
+    pub const LIMIT: u32 = 1 << 24;
+
+    /// The literal `a` if `positive`, else `~a`.
+    pub fn literal(self, positive: bool) -> Literal {
+        Literal(self.0 << KIND_BITS | if positive { POSITIVE } else { NEGATIVE })
+    }
+}
+
+/// An atom or its classical negation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Literal(u32);
+
+impl Literal {
+    /// The atom that it speaks of.
+    pub fn atom(self) -> Atom {
+        Atom(self.0 >> KIND_BITS)
+    }
+
+    /// Whether it is `a` and not `~a`.
+    pub fn is_positive(self) -> bool {
+        self.0 & KIND_MASK == POSITIVE
+    }
+
+    /// The formula that is this literal alone.
+    pub fn formula(&self) -> Formula<'_> {
+        Formula(std::slice::from_ref(&self.0))
+    }
+
+    /// Its code in a formula.
+    pub fn code(self) -> u32 {
+        self.0
+    }
+}
+
+/// A well-formed formula, borrowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Formula<'a>(&'a [u32]);
+
+/// The top of a formula.
+#[derive(Clone, Debug)]
+pub enum Shape<'a> {
+    /// `a` or `~a`.
+    Literal(Literal),
+    /// All operands hold; true when there are none.
+    And(Operands<'a>),
+    /// Some operand holds; false when there are none.
+    Or(Operands<'a>),
+    /// Negation as failure: the operand is not entailed. Found in queries only.
+    Not(Formula<'a>),
+}
+
+/// The operands of `&` or `|`, in order.
+#[derive(Clone, Debug)]
+pub struct Operands<'a>(&'a [u32]);
+
+impl<'a> Iterator for Operands<'a> {
+    type Item = Formula<'a>;
+
+    fn next(&mut self) -> Option<Formula<'a>> {
+        let (operand, rest) = self.0.split_at(length(*self.0.first()?));
+        self.0 = rest;
+        Some(Formula(operand))
+    }
+}
+
+fn is_literal(code: u32) -> bool {
+    code & KIND_MASK <= NEGATIVE
+}
+
+/// The number of codes in the formula that starts with `code`.
+fn length(code: u32) -> usize {
+    match is_literal(code) {
+        true => 1,
+        false => 1 + (code >> KIND_BITS) as usize,
+    }
+}
+
+impl<'a> Formula<'a> {
+    /// The deepest nesting of operators.
+    pub const MAX_DEPTH: usize = 256;
+    /// The most literals and operators.
+    pub const MAX_SIZE: usize = 1 << 22;
+
+    /// Checks that `codes` are one formula within the limits.
+    pub fn from_codes(codes: &'a [u32]) -> Result<Self, BeliefError> {
+        let malformed = || BeliefError::invalid("the codes are not a formula");
+        if codes.len() > Self::MAX_SIZE {
+            return Err(BeliefError::invalid(format!(
+                "the formula has over {} literals and operators; split it",
+                Self::MAX_SIZE
+            )));
+        }
+        if codes.first().map(|&code| length(code)) != Some(codes.len()) {
+            return Err(malformed());
+        }
+        let mut open_ends = SmallVec::<[usize; 16]>::new();
+        for (at, &code) in codes.iter().enumerate() {
+            if is_literal(code) {
+                if code >> KIND_BITS >= Atom::LIMIT {
+                    return Err(too_many("atoms"));
+                }
+                continue;
+            }
+            while open_ends.last().is_some_and(|&end| end <= at) {
+                open_ends.pop();
+            }
+            let end = at + length(code);
+            let fits = end <= open_ends.last().copied().unwrap_or(codes.len());
+            let well_formed = match code & KIND_MASK {
+                AND | OR => fits,
+                NOT => fits && end > at + 1 && at + 1 + length(codes[at + 1]) == end,
+                _ => false,
+            };
+            if !well_formed {
+                return Err(malformed());
+            }
+            open_ends.push(end);
+            if open_ends.len() > Self::MAX_DEPTH {
+                return Err(BeliefError::invalid(format!(
+                    "the formula is nested over {} deep; flatten it",
+                    Self::MAX_DEPTH
+                )));
+            }
+        }
+        Ok(Self(codes))
+    }
+
+    /// Its flat form.
+    pub fn codes(self) -> &'a [u32] {
+        self.0
+    }
+
+    /// Its top operator and operands.
+    pub fn shape(self) -> Shape<'a> {
+        let (code, rest) = (self.0[0], &self.0[1..]);
+        match code & KIND_MASK {
+            AND => Shape::And(Operands(rest)),
+            OR => Shape::Or(Operands(rest)),
+            NOT => Shape::Not(Formula(rest)),
+            _ => Shape::Literal(Literal(code)),
+        }
+    }
+
+    /// The literal, if that is all it is.
+    pub fn as_literal(self) -> Option<Literal> {
+        is_literal(self.0[0]).then_some(Literal(self.0[0]))
+    }
+
+    /// Each occurrence of a literal, from left to right.
+    pub fn literals(self) -> impl Iterator<Item = Literal> + Clone + 'a {
+        self.0.iter().copied().filter(|&code| is_literal(code)).map(Literal)
+    }
+
+    /// Each occurrence of an atom, from left to right.
+    pub fn atoms(self) -> impl Iterator<Item = Atom> + Clone + 'a {
+        self.literals().map(Literal::atom)
+    }
+
+    /// Whether `not` occurs in it.
+    pub fn has_not(self) -> bool {
+        self.0.iter().any(|code| code & KIND_MASK == NOT)
+    }
+
+    /// Its truth value when each atom has the one given, with `not` read classically.
+    pub fn holds(self, is_true: &impl Fn(Atom) -> bool) -> bool {
+        match self.shape() {
+            Shape::Literal(literal) => is_true(literal.atom()) == literal.is_positive(),
+            Shape::And(mut operands) => operands.all(|operand| operand.holds(is_true)),
+            Shape::Or(mut operands) => operands.any(|operand| operand.holds(is_true)),
+            Shape::Not(operand) => !operand.holds(is_true),
+        }
+    }
+
+    /// A copy that owns its codes.
+    pub fn to_buf(self) -> FormulaBuf {
+        FormulaBuf(self.0.to_vec())
+    }
+
+    /// Whether the two differ only in the order, grouping or repetition of operands.
+    pub fn is_like(self, other: Formula<'_>) -> bool {
+        self == other || self.sorted() == other.sorted()
+    }
+
+    fn sorted(self) -> FormulaBuf {
+        let (kind, operands) = match self.shape() {
+            Shape::Literal(_) => return self.to_buf(),
+            Shape::Not(operand) => return !operand.sorted(),
+            Shape::And(operands) => (AND, operands),
+            Shape::Or(operands) => (OR, operands),
+        };
+        let flat = FormulaBuf::join(kind, operands.map(Formula::sorted));
+        if flat.0[0] & KIND_MASK != kind {
+            return flat;
+        }
+        let mut operands: Vec<_> = Operands(&flat.0[1..]).collect();
+        operands.sort_unstable_by_key(|operand| operand.0);
+        operands.dedup();
+        FormulaBuf::join(kind, operands.into_iter().map(Formula::to_buf))
+    }
+
+    /// Its reading in a closed world, where each literal `l` means "`l` is entailed": `not not l`.
+    pub fn closed(self) -> FormulaBuf {
+        match self.shape() {
+            Shape::Literal(literal) => !!FormulaBuf::from(literal),
+            Shape::And(operands) => FormulaBuf::and(operands.map(Formula::closed)),
+            Shape::Or(operands) => FormulaBuf::or(operands.map(Formula::closed)),
+            Shape::Not(operand) => !operand.closed(),
+        }
+    }
+}
+
+pub(super) fn too_many(what: &str) -> BeliefError {
+    BeliefError::invalid(format!("there are over {} {what}; retract some evidence", Atom::LIMIT))
+}
+
+/// A formula that owns its codes. `!formula` is `not formula`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "Vec<u32>")]
+pub struct FormulaBuf(Vec<u32>);
+
+impl FormulaBuf {
+    /// The conjunction of `operands`.
+    pub fn and<F: Into<Self>>(operands: impl IntoIterator<Item = F>) -> Self {
+        Self::join(AND, operands.into_iter().map(Into::into))
+    }
+
+    /// The disjunction of `operands`.
+    pub fn or<F: Into<Self>>(operands: impl IntoIterator<Item = F>) -> Self {
+        Self::join(OR, operands.into_iter().map(Into::into))
+    }
+
+    fn join(kind: u32, operands: impl Iterator<Item = Self>) -> Self {
+        let mut codes = vec![kind];
+        for operand in operands {
+            let same_operator = operand.0[0] & KIND_MASK == kind;
+            codes.extend(&operand.0[usize::from(same_operator)..]);
+        }
+        let span = codes.len() - 1;
+        if codes.get(1).is_some_and(|&first| length(first) == span) {
+            codes.remove(0);
+        } else {
+            codes[0] |= (span as u32) << KIND_BITS;
+        }
+        Self(codes)
+    }
+
+    /// Borrows it.
+    pub fn formula(&self) -> Formula<'_> {
+        Formula(&self.0)
+    }
+}
+
+impl std::ops::Not for FormulaBuf {
+    type Output = Self;
+
+    fn not(mut self) -> Self {
+        self.0.insert(0, (self.0.len() as u32) << KIND_BITS | NOT);
+        self
+    }
+}
+
+impl From<Literal> for FormulaBuf {
+    fn from(literal: Literal) -> Self {
+        literal.formula().to_buf()
+    }
+}
+
+impl From<Atom> for FormulaBuf {
+    fn from(atom: Atom) -> Self {
+        atom.literal(true).into()
+    }
+}
+
+impl TryFrom<Vec<u32>> for FormulaBuf {
+    type Error = BeliefError;
+
+    fn try_from(codes: Vec<u32>) -> Result<Self, BeliefError> {
+        Formula::from_codes(&codes)?;
+        Ok(Self(codes))
+    }
+}
