@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use lynceus_host::beliefs::BeliefModel;
 use lynceus_host::plugins::Catalog;
 
 #[derive(clap::Args)]
@@ -36,6 +37,15 @@ pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
         )?;
         for line in stage.description.summary.lines() {
             writeln!(out, "  {line}")?;
+        }
+    }
+    if let Some(BeliefModel { plugin, origin, reliabilities, settings, .. }) = &model.beliefs {
+        writeln!(out, "\n[beliefs]: {} {}, {origin}", plugin.name(), plugin.version())?;
+        for (key, value) in settings {
+            writeln!(out, "  {key} is {value}.")?;
+        }
+        for (source, reliability) in reliabilities {
+            writeln!(out, "  What {source} says is discounted to {reliability} of its degree.")?;
         }
     }
     Ok(())

@@ -6,6 +6,7 @@
 mod bench;
 mod check;
 mod plugins;
+mod query;
 mod replay;
 
 use std::ffi::OsString;
@@ -22,6 +23,8 @@ enum Command {
     Replay(replay::Options),
     /// Validate a model, and say in words what it does
     Check(check::Options),
+    /// Compute degrees of belief from a file of evidence
+    Query(query::Options),
     /// Measure a model's latency per frame on a trace
     Bench(bench::Options),
     /// List plugins, or say why they do not load
@@ -40,6 +43,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, catalog: &Catalog<'_>)
     let done = match command {
         Command::Replay(options) => replay::run(&options, catalog),
         Command::Check(options) => check::run(&options, catalog),
+        Command::Query(options) => query::run(&options, catalog),
         Command::Bench(options) => bench::run(&options, catalog),
         Command::Plugins(options) => plugins::run(&options, catalog),
     };

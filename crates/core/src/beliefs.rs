@@ -28,6 +28,7 @@ pub use reviser::{Policy, Reviser};
 pub use script::ScriptError;
 pub use worlds::{WorldSet, Worlds};
 
+use crate::config::ConfigError;
 use serde::de::DeserializeOwned;
 
 /// How far the evidence supports a formula. Each field lies in [0, 1].
@@ -56,8 +57,8 @@ pub trait Calculus: Send + Sized + 'static {
     /// The keys of the model's `[beliefs]` table that are this plugin's own.
     type Settings: DeserializeOwned;
 
-    /// Makes the calculus for one agent.
-    fn new(settings: Self::Settings) -> Self;
+    /// Makes the calculus for one agent, or says which setting is wrong.
+    fn new(settings: Self::Settings) -> Result<Self, ConfigError>;
 
     /// The degree of `query`. [`Evidence::linked`] finds the evidence that bears on it.
     fn degree(&mut self, query: Formula<'_>, evidence: &Evidence) -> Result<Degree, BeliefError>;

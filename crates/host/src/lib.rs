@@ -4,6 +4,7 @@
 //! run the same [`Pipeline`](pipeline::Pipeline), so a replay gives what the agent saw. No failure
 //! of a plugin gets past it.
 
+pub mod beliefs;
 pub mod latency;
 pub mod model;
 pub mod pipeline;

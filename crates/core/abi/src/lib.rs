@@ -10,6 +10,7 @@
 // The derives name their types `*_Ref` and leave them undocumented.
 #![allow(non_camel_case_types, missing_docs)]
 
+pub mod beliefs;
 pub mod filter;
 
 use abi_stable::StableAbi;
@@ -45,8 +46,9 @@ pub struct Entry {
 pub struct Module {
     pub name: RStr<'static>,
     pub version: RStr<'static>,
-    #[sabi(last_prefix_field)]
     pub filter: ROption<filter::FilterCalls_Ref>,
+    #[sabi(last_prefix_field)]
+    pub beliefs: ROption<beliefs::BeliefCalls_Ref>,
 }
 
 /// An object of the other side.

@@ -7,7 +7,7 @@
 use std::path::PathBuf;
 
 use abi_stable::prefix_type::PrefixTypeTrait;
-use abi_stable::std_types::{RSlice, RSome, RStr, RString, RVec};
+use abi_stable::std_types::{RNone, RSlice, RSome, RStr, RString, RVec};
 use bytemuck::cast_slice;
 use lynceus_abi::filter::{self as abi, FilterCalls};
 use lynceus_abi::{Handle, Module, Outcome, Settings, SymbolCalls};
@@ -52,7 +52,12 @@ pub fn filter_module<F: FilterFactory>(name: &'static str, version: &'static str
         estimates,
         save,
     };
-    Module { name: name.into(), version: version.into(), filter: RSome(calls.leak_into_prefix()) }
+    Module {
+        name: name.into(),
+        version: version.into(),
+        filter: RSome(calls.leak_into_prefix()),
+        beliefs: RNone,
+    }
 }
 
 unsafe extern "C" fn new<F: FilterFactory>(

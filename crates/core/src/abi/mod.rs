@@ -3,12 +3,17 @@
 //! Invariants: no `abi_stable` type leaves this module. On the plugin's side, every call runs under
 //! one guard, so no panic reaches the boundary. On the host's side, all that comes back is checked.
 
+mod beliefs_export;
+mod beliefs_import;
 mod filter_export;
 mod filter_import;
 mod guard;
 mod plugin;
 mod symbols;
 
+#[doc(hidden)]
+pub use beliefs_export::beliefs_module;
+pub use beliefs_import::LoadedBeliefs;
 #[doc(hidden)]
 pub use filter_export::filter_module;
 pub use filter_import::{FilterState, LoadedFilter};
@@ -26,6 +31,19 @@ pub use plugin::{Incompatible, Plugin};
 macro_rules! export_filter {
     ($name:literal, $filter:ty) => {
         $crate::export_module!($crate::abi::filter_module::<$filter>(
+            $name,
+            env!("CARGO_PKG_VERSION")
+        ));
+    };
+}
+
+/// Exports a [`Calculus`](crate::beliefs::Calculus) as this crate's plugin, under a name.
+///
+/// The macro also defines `plugin()`, by which a test or a program links the plugin in.
+#[macro_export]
+macro_rules! export_beliefs {
+    ($name:literal, $calculus:ty) => {
+        $crate::export_module!($crate::abi::beliefs_module::<$calculus>(
             $name,
             env!("CARGO_PKG_VERSION")
         ));

@@ -1,7 +1,5 @@
-use serde::{Deserialize, Serialize};
-
 /// Why a revision or a query was refused.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BeliefError {
     /// The evidence that bears on the query cannot all be true, and leaves nothing to go by.
     #[error("total conflict")]
@@ -24,6 +22,7 @@ impl BeliefError {
     }
 
     /// Refuses a number outside [0, 1], and NaN; `what` names it in the message.
+    #[inline]
     pub fn check_unit(what: &str, number: f64) -> Result<(), BeliefError> {
         if (0.0..=1.0).contains(&number) {
             return Ok(());

@@ -32,7 +32,17 @@ impl Atom {
 
 /// An atom or its classical negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "u32")]
 pub struct Literal(u32);
+
+impl TryFrom<u32> for Literal {
+    type Error = BeliefError;
+
+    fn try_from(code: u32) -> Result<Self, BeliefError> {
+        let literal = Formula::from_codes(&[code])?.as_literal();
+        literal.ok_or_else(|| BeliefError::invalid("the code is not a literal"))
+    }
+}
 
 impl Literal {
     /// The atom that it speaks of.
@@ -266,6 +276,17 @@ impl FormulaBuf {
             codes[0] |= (span as u32) << KIND_BITS;
         }
         Self(codes)
+    }
+
+    /// Checks and copies the formulae that stand one after another in `codes`.
+    pub fn split(mut codes: &[u32]) -> Result<Vec<Self>, BeliefError> {
+        let mut formulae = Vec::new();
+        while let Some(&first) = codes.first() {
+            let (formula, rest) = codes.split_at(length(first).min(codes.len()));
+            formulae.push(Formula::from_codes(formula)?.to_buf());
+            codes = rest;
+        }
+        Ok(formulae)
     }
 
     /// Borrows it.

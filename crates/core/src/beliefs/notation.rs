@@ -103,6 +103,13 @@ impl Notation {
         }
     }
 
+    /// Reads the name of a source.
+    pub fn source(&mut self, text: &str) -> Result<Source, ParseError> {
+        let mut parser = Parser::new(text, &mut self.symbols);
+        let source = self.terms.source(&mut parser)?;
+        parser.end().map(|()| source)
+    }
+
     /// Writes a formula whose atoms were read here.
     pub fn write(&self, formula: Formula<'_>) -> String {
         let operand = |operand: Formula<'_>| match operand.shape() {

@@ -26,6 +26,15 @@ pub enum Stance {
     Plain,
 }
 
+impl TryFrom<u32> for Stance {
+    type Error = BeliefError;
+
+    fn try_from(number: u32) -> Result<Self, BeliefError> {
+        let stance = [Self::Replace, Self::Accumulate, Self::Plain].get(number as usize).copied();
+        stance.ok_or_else(|| BeliefError::invalid("the stance is unknown"))
+    }
+}
+
 /// One independent piece of evidence: masses on formulae. The mass left over is ignorance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stated", into = "Stated")]
@@ -81,6 +90,18 @@ impl Piece {
             return Err(BeliefError::invalid("evidence must name at least one atom"));
         }
         Ok(piece)
+    }
+
+    /// A mass function from formulae that stand one after another in `codes`, and a mass for each.
+    pub fn from_codes(codes: &[u32], masses: &[f64]) -> Result<Self, BeliefError> {
+        if let &[degree] = masses {
+            return Self::new(Formula::from_codes(codes)?, degree);
+        }
+        let formulae = FormulaBuf::split(codes)?;
+        if formulae.len() != masses.len() {
+            return Err(BeliefError::invalid("there must be one mass for each formula"));
+        }
+        Self::with_masses(formulae.into_iter().zip(masses.iter().copied()).collect())
     }
 
     /// The probabilities of literals that exclude each other, as evidence. What is left of 1 is not

@@ -4,6 +4,7 @@ use super::{
     Atom, BeliefError, BeliefRevision, Calculus, Change, Changes, Claim, Degree, Evidence, Formula,
     FormulaBuf, Literal, Piece, ROUNDING, Source,
 };
+use crate::config::{Config, ConfigError};
 use crate::saved;
 use crate::term::SymbolTable;
 use fixedbitset::FixedBitSet;
@@ -11,7 +12,8 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 /// The settings that mean the same for every calculus.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default)]
 pub struct Policy {
     /// A literal is accepted while its belief is above this.
     pub accept: f64,
@@ -46,6 +48,16 @@ impl<C: Calculus> Reviser<C> {
     /// Starts with no evidence.
     pub fn new(calculus: C, policy: Policy) -> Self {
         Self { calculus, policy, evidence: Evidence::default(), accepted: FixedBitSet::new() }
+    }
+
+    /// Starts with no evidence, from a `[beliefs]` table.
+    pub fn configured(config: &mut Config<'_>) -> Result<Self, ConfigError> {
+        let policy: Policy = config.part()?;
+        if !(0.0..1.0).contains(&policy.accept) {
+            let problem = format!("`accept` is {}; expected at least 0 and below 1", policy.accept);
+            return Err(ConfigError::new("accept", problem));
+        }
+        Ok(Self::new(C::new(config.settings()?)?, policy))
     }
 
     fn degree(&mut self, formula: Formula<'_>) -> Result<Degree, BeliefError> {
@@ -195,7 +207,6 @@ impl<C: Calculus> BeliefRevision for Reviser<C> {
         saved.pieces.into_iter().for_each(|piece| evidence.insert(piece));
         let mut accepted = FixedBitSet::new();
         for literal in saved.accepted {
-            Formula::from_codes(&[literal.code()])?;
             accepted.grow_and_insert(bit(literal));
             evidence.mark_touched(literal.atom());
         }

@@ -10,8 +10,8 @@ use crate::term::{ParseError, Parser};
 pub struct ScriptError {
     /// Counted from 1.
     pub line: usize,
-    /// Where in the line, in bytes.
-    pub offset: usize,
+    /// In characters, counted from 1.
+    pub column: usize,
     /// The cause and the remedy.
     pub message: String,
 }
@@ -30,11 +30,11 @@ impl Notation {
         beliefs: &mut dyn BeliefRevision,
     ) -> Result<(), ScriptError> {
         let mut statements = Vec::new();
-        for (text, line) in text.lines().zip(1..) {
+        for (text, line) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
             let statement = self.terms.line(&mut Parser::new(text, &mut self.symbols));
             let statement = statement.map_err(|ParseError { offset, message }| ScriptError {
                 line,
-                offset,
+                column: 1 + text[..offset].chars().count(),
                 message,
             })?;
             statements.extend(statement.map(|statement| (line, statement)));
@@ -47,7 +47,7 @@ impl Notation {
                 Statement::Reliability(source, share) => beliefs.set_reliability(source, share),
                 Statement::Piece(piece) => beliefs.add(piece).map(drop),
             };
-            outcome.map_err(|error| ScriptError { line, offset: 0, message: error.to_string() })?;
+            outcome.map_err(|error| ScriptError { line, column: 1, message: error.to_string() })?;
         }
         Ok(())
     }

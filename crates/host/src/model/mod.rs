@@ -16,6 +16,7 @@ use serde_json::Value;
 pub use source::{MAX_MODEL_BYTES, ModelError, Source};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::beliefs::BeliefModel;
 use crate::plugins::{Catalog, Origin};
 
 #[derive(Deserialize)]
@@ -54,7 +55,7 @@ pub struct Model {
     /// Its filters, in order.
     pub stages: Vec<Stage>,
     /// Its `[beliefs]` table.
-    pub beliefs: Option<Table>,
+    pub beliefs: Option<BeliefModel>,
     pub(crate) symbols: Arc<SymbolTable>,
 }
 
@@ -120,19 +121,22 @@ impl Model {
             });
             stages.push(stage.map_err(|error| error.within(&name).within("filter"))?);
         }
+        let beliefs = beliefs.map(|table| BeliefModel::new(table, folder, catalog));
         Ok(Self {
             source: Source::default(),
             clock,
             reset,
             stages,
-            beliefs,
+            beliefs: beliefs.transpose().map_err(|error| error.within("beliefs"))?,
             symbols: Arc::new(symbols),
         })
     }
 
     /// The files that the model was built from: its own, its plugins' and those that they read.
     pub fn files(&self) -> Vec<PathBuf> {
-        let libraries = self.stages.iter().filter_map(|stage| match &stage.origin {
+        let origins = self.stages.iter().map(|stage| &stage.origin);
+        let origins = origins.chain(self.beliefs.iter().map(|beliefs| &beliefs.origin));
+        let libraries = origins.filter_map(|origin| match origin {
             Origin::File(path) => Some(path),
             Origin::Bundled(_) => None,
         });

@@ -8,11 +8,12 @@ use crate::solver::Solver;
 use crate::support::Support;
 use foldhash::HashMap;
 use lynceus_core::beliefs::{BeliefError, Calculus, Degree, Evidence, Formula, FormulaBuf};
+use lynceus_core::config::ConfigError;
 use serde::Deserialize;
 
 /// The keys of `[beliefs]` that belong to this plugin.
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Settings {
     /// The rule of combination.
     pub rule: Rule,
@@ -32,12 +33,12 @@ impl Default for Settings {
 /// use lynceus_core::beliefs::{Atom, BeliefRevision, Calculus, Piece, Policy, Reviser};
 /// use lynceus_ds::{DempsterShafer, Settings};
 ///
-/// let mut beliefs = Reviser::new(DempsterShafer::new(Settings::default()), Policy::default());
+/// let mut beliefs = Reviser::new(DempsterShafer::new(Settings::default())?, Policy::default());
 /// let (bomb, no_bomb) = (Atom(0).literal(true), Atom(0).literal(false));
 /// beliefs.add(Piece::new(bomb.formula(), 0.7)?)?;
 /// beliefs.add(Piece::new(no_bomb.formula(), 0.3)?)?;
 /// assert_eq!(beliefs.query(bomb.formula())?.conflict, 0.21);
-/// # Ok::<(), lynceus_core::beliefs::BeliefError>(())
+/// # Ok::<(), lynceus_core::Error>(())
 /// ```
 pub struct DempsterShafer {
     solver: Solver,
@@ -83,10 +84,14 @@ impl DempsterShafer {
 impl Calculus for DempsterShafer {
     type Settings = Settings;
 
-    fn new(settings: Settings) -> Self {
+    fn new(settings: Settings) -> Result<Self, ConfigError> {
         // An edge keeps one of its 32 bits for negation.
         let max_nodes = settings.max_nodes.min(1 << 30) as usize;
-        Self { solver: Solver::new(settings.rule, max_nodes), plans: HashMap::default(), cached: 0 }
+        Ok(Self {
+            solver: Solver::new(settings.rule, max_nodes),
+            plans: HashMap::default(),
+            cached: 0,
+        })
     }
 
     fn degree(&mut self, query: Formula<'_>, evidence: &Evidence) -> Result<Degree, BeliefError> {

@@ -19,3 +19,5 @@ mod weight;
 
 pub use calculus::{DempsterShafer, Settings};
 pub use mass::{MassFunction, Rule, Subset};
+
+lynceus_core::export_beliefs!("ds", DempsterShafer);

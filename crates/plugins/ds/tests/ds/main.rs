@@ -3,6 +3,7 @@
 mod library;
 mod oracle;
 mod paper;
+mod plugin;
 mod random;
 mod revision;
 mod scale;
@@ -31,7 +32,7 @@ impl Base {
     }
 
     fn with(settings: Settings, policy: Policy, text: &str) -> Self {
-        let beliefs = Reviser::new(DempsterShafer::new(settings), policy);
+        let beliefs = Reviser::new(DempsterShafer::new(settings).unwrap(), policy);
         let mut base = Self { notation: Notation::default(), beliefs };
         base.tell(text);
         base

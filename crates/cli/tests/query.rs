@@ -1,0 +1,85 @@
+//! `lynceus query`, run as a user runs it.
+
+use std::process::Command;
+
+const WITNESSES: &str = "// Zadeh's example
+one_of [killer(peter), killer(paul), killer(mary)]
+killer(peter) : 0.99 ; killer(paul) : 0.01 @ ann
+killer(mary) : 0.99 ; killer(paul) : 0.01 @ bob
+";
+
+/// The standard output on success, and the standard error on failure.
+fn query(evidence: &str, arguments: &[&str]) -> Result<String, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("case.txt"), evidence).unwrap();
+    let model = "[beliefs]\nrule = 'smets'\nreliability = { ann = 0.5 }";
+    std::fs::write(folder.path().join("model.toml"), model).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lynceus"));
+    let output =
+        command.current_dir(&folder).args(["query", "case.txt"]).args(arguments).output().unwrap();
+    match output.status.code() {
+        Some(0) => Ok(String::from_utf8(output.stdout).unwrap()),
+        Some(1 | 2) => Err(String::from_utf8(output.stderr).unwrap()),
+        code => panic!("exit code {code:?}"),
+    }
+}
+
+#[test]
+fn json_gives_a_line_for_each_formula() {
+    assert_eq!(
+        query("bomb(3) : 0.7 @ scout", &["bomb(3)", "~bomb(3)", "--json"]).unwrap(),
+        "{\"bel\":0.7,\"pl\":1.0,\"conflict\":0.0}\n{\"bel\":0.0,\"pl\":0.3,\"conflict\":0.0}\n"
+    );
+}
+
+#[test]
+fn options_choose_the_rule_the_world_and_the_model() {
+    for (evidence, arguments, expected) in [
+        (WITNESSES, &["killer(paul)"][..], "killer(paul): Bel 1, Pl 1, conflict 0.9999\n"),
+        (
+            WITNESSES,
+            &["--masses", "--rule", "smets"],
+            "0.9999       false\n0.0001       killer(paul)\n",
+        ),
+        ("a : 0.7", &["a", "--closed-world"], "a: Bel 0.7, Pl 0.7, conflict 0\n"),
+        (
+            "a : 1 @ ann\n~a : 0.2",
+            &["a", "--model", "model.toml"],
+            "a: Bel 0.4, Pl 0.8, conflict 0.1\n",
+        ),
+        (
+            "a : 0.7 @ ann\nb : 1",
+            &["a", "--why"],
+            "a: Bel 0.7, Pl 1, conflict 0\n  a : 0.7 @ ann\n",
+        ),
+    ] {
+        assert_eq!(query(evidence, arguments).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_like_a_clean_one() {
+    let untidy =
+        "\u{feff}bomb( 3 ):.7\t@ scout.  // seen\r\n\r\n  one_of([bomb(3), bombé(\"a//b\")]).\r\n";
+    assert_eq!(
+        query(untidy, &["~bombé(\"a//b\")"]).unwrap(),
+        "~bombé(\"a//b\"): Bel 0.7, Pl 1, conflict 0\n"
+    );
+}
+
+#[test]
+fn errors_name_the_place_and_the_cause() {
+    for (evidence, arguments, expected) in [
+        (
+            "a : 0.5\nb : 1.5",
+            &["a"][..],
+            "case.txt:2:5: the degree is 1.5; expected a number from 0",
+        ),
+        ("a : 1 @ ann\n~a : 1 @ bob", &["a"], "total conflict among the evidence from ann, bob"),
+        ("a : 0.5", &["a &"], "cannot read the formula `a &`"),
+        ("a : 0.5", &["a", "--rule", "zadeh"], "expected one of `dempster`, `yager`"),
+    ] {
+        let error = query(evidence, arguments).unwrap_err();
+        assert!(error.contains(expected), "{error}");
+    }
+}
