@@ -73,6 +73,11 @@ impl Sampler {
     const GAP: Duration = Duration::from_micros(50);
     const MAX_STRIDE: u32 = 61;
 
+    #[inline]
+    pub fn will_time(&self) -> bool {
+        self.skip == 0
+    }
+
     /// The time now, if this frame is to be timed.
     #[inline]
     pub fn start(&mut self) -> Option<Instant> {

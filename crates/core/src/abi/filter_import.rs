@@ -98,15 +98,15 @@ unsafe impl Send for FilterState {}
 impl FilterState {
     /// Corrects `step.frame`, and returns the filter's warnings, one a line.
     ///
-    /// Each percept of the result is added to `out`. `origin` is told where each came from: its place
-    /// in `step.frame`, if it has one, and whether it is unchanged. After an error, neither was used.
+    /// Each percept of the result is added to `out`. For each, `origin` is told its place in
+    /// `step.frame` if it is unchanged. After an error, neither was used.
     #[inline]
     pub fn correct(
         &mut self,
         step: &Step<'_>,
         symbols: &mut SymbolTable,
         out: &mut FrameBuf,
-        mut origin: impl FnMut(Option<usize>, bool),
+        mut origin: impl FnMut(Option<usize>),
     ) -> Result<&str, PluginError> {
         let crossing = abi::Step {
             tick: step.tick,
@@ -146,11 +146,11 @@ impl FilterState {
                 Some(span) if span.start == span.end => continue,
                 Some(span) => out.push(Term::new(&cells[span.range()])),
             }
-            origin(Some(index), replacement.is_none());
+            origin(replacement.is_none().then_some(index));
         }
         for edit in edits.edits.iter().filter(|edit| edit.percept == Edit::ADD) {
             out.push(Term::new(&cells[edit.cells.range()]));
-            origin(None, false);
+            origin(None);
         }
         Ok(edits.warnings.as_str())
     }

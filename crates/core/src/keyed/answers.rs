@@ -174,7 +174,7 @@ impl<F: KeyedFilter> Keyed<F> {
                     self.filter.step(&mut unseen.state, ticks, absence);
                     self.estimate_key(index, &unseen.state, asked, out);
                 }
-                None if channel.may_match(like) => {
+                None if like.head().as_variable().is_some() || channel.may_match(like) => {
                     (0..known.table.keys.entries.len()).for_each(|slot| of_slot(slot, None))
                 }
                 None => {}

@@ -87,7 +87,7 @@ impl Agent {
             actions: actions.as_actions(),
         };
         let mut out = FrameBuf::default();
-        let warnings = must(self.state.correct(&step, &mut self.symbols, &mut out, |_, _| {}))
+        let warnings = must(self.state.correct(&step, &mut self.symbols, &mut out, |_| {}))
             .lines()
             .map(str::to_owned)
             .collect();

@@ -1,16 +1,17 @@
 //! Model files. A loaded model never changes, and any number of agents share it.
 
+mod cache;
 mod clock;
 mod source;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 pub use clock::{Clock, Matcher};
 use lynceus_core::abi::{LoadedFilter, Plugin};
 use lynceus_core::config::{Config, ConfigError, Table, nearest};
 use lynceus_core::filter::Description;
-use lynceus_core::term::{SymbolTable, Term};
+use lynceus_core::term::{SymbolTable, Symbols, Term};
 use serde::Deserialize;
 use serde_json::Value;
 pub use source::{MAX_MODEL_BYTES, ModelError, Source};
@@ -86,6 +87,18 @@ impl Model {
         Ok(Self { source, ..model })
     }
 
+    /// Whether a filter corrects any percept of this name.
+    pub fn claims_functor(&self, name: &str) -> bool {
+        let mut claims = self.stages.iter().flat_map(|stage| &stage.claims);
+        claims.any(|claim| {
+            claim
+                .pattern
+                .as_term()
+                .functor()
+                .is_some_and(|functor| self.symbols.name(functor) == name)
+        })
+    }
+
     fn build(table: Table, folder: &Path, catalog: &Catalog<'_>) -> Result<Self, ConfigError> {
         let mut symbols = SymbolTable::default();
         let mut config = Config::new(table, folder, &mut symbols);
@@ -130,18 +143,6 @@ impl Model {
             beliefs: beliefs.transpose().map_err(|error| error.within("beliefs"))?,
             symbols: Arc::new(symbols),
         })
-    }
-
-    /// The files that the model was built from: its own, its plugins' and those that they read.
-    pub fn files(&self) -> Vec<PathBuf> {
-        let origins = self.stages.iter().map(|stage| &stage.origin);
-        let origins = origins.chain(self.beliefs.iter().map(|beliefs| &beliefs.origin));
-        let libraries = origins.filter_map(|origin| match origin {
-            Origin::File(path) => Some(path),
-            Origin::Bundled(_) => None,
-        });
-        let read = self.stages.iter().flat_map(|stage| &stage.description.files);
-        [&self.source.path].into_iter().chain(libraries).chain(read).cloned().collect()
     }
 }
 

@@ -54,6 +54,12 @@ impl Actions {
         self.ended.push((action, succeeded));
     }
 
+    /// For a restored state: the results of these will never come.
+    pub fn forget_running(&mut self) {
+        self.running.clear();
+        self.failed.clear();
+    }
+
     /// Adds a result that belongs to the next frame's tick.
     pub fn add(&mut self, term: Term<'_>, succeeded: bool, before: Option<Frame<'_>>) {
         self.ended.push((

@@ -11,16 +11,8 @@ use super::doubts::Warnings;
 use crate::latency::Durations;
 use crate::model::Stage;
 
-/// Where a corrected percept came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// It is the percept at this place in the frame that came in.
-    Unchanged(u32),
-    /// It is a correction of that percept.
-    Corrected(u32),
-    /// It has no counterpart in the frame.
-    Added,
-}
+/// For a percept of the output that is unchanged, its place in the frame that came in.
+pub type Origin = Option<u32>;
 
 /// One agent's side of a [`Stage`].
 pub(super) struct Link {
@@ -60,7 +52,7 @@ impl Pipeline {
     pub(super) fn pass(&mut self) {
         self.course.output.copy_from(self.course.input.as_frame());
         self.origins.clear();
-        self.origins.extend((0..self.course.input.len() as u32).map(Origin::Unchanged));
+        self.origins.extend((0..self.course.input.len() as u32).map(Some));
     }
 
     /// For a frame that is no evidence: the filters' part of the output stays as in `last`.
@@ -73,13 +65,9 @@ impl Pipeline {
         let input = (0..)
             .zip(self.course.input.as_frame().iter())
             .filter(|&(_, percept)| !is_claimed(percept));
-        let standing = last
-            .iter()
-            .filter(|&percept| is_claimed(percept))
-            .map(|percept| (Origin::Added, percept));
-        for (origin, percept) in
-            input.map(|(at, percept)| (Origin::Unchanged(at), percept)).chain(standing)
-        {
+        let standing =
+            last.iter().filter(|&percept| is_claimed(percept)).map(|percept| (None, percept));
+        for (origin, percept) in input.map(|(at, percept)| (Some(at), percept)).chain(standing) {
             self.course.output.push(percept);
             self.origins.push(origin);
         }
@@ -109,14 +97,10 @@ impl Pipeline {
             };
             scratch.frame.clear();
             scratch.origins.clear();
-            let trace = |source: Option<usize>, is_unchanged: bool| {
-                let earlier = source.map_or(Origin::Added, |at| {
-                    if has_output { origins[at] } else { Origin::Unchanged(at as u32) }
-                });
-                scratch.origins.push(match earlier {
-                    Origin::Unchanged(at) if !is_unchanged => Origin::Corrected(at),
-                    earlier => earlier,
-                });
+            let trace = |source: Option<usize>| {
+                scratch.origins.push(
+                    source.and_then(|at| if has_output { origins[at] } else { Some(at as u32) }),
+                );
             };
             match state.correct(&step, symbols, &mut scratch.frame, trace) {
                 Ok("") => {}

@@ -32,7 +32,7 @@ pub(super) struct Course {
     pub tick: u64,
     pub input: FrameBuf,
     pub input_is_noisy: bool,
-    input_is_evidence: bool,
+    pub input_is_evidence: bool,
     pub output: FrameBuf,
     /// The last output of the tick before.
     pub previous: FrameBuf,

@@ -19,7 +19,7 @@ use lynceus_core::filter::{Actions, Estimates, Query};
 use lynceus_core::term::{Frame, FrameBuf, SymbolTable, Term};
 
 use crate::latency::{Latency, Sampler};
-use crate::model::{Model, Stage};
+use crate::model::{Clock, Model, Stage};
 use crate::trace::Recorder;
 
 /// A pipeline that cannot be started or restored.
@@ -194,6 +194,17 @@ impl Pipeline {
             .iter()
             .zip(&self.links)
             .map(|(stage, link)| (stage.name.as_str(), link.durations.latency()))
+    }
+
+    /// Whether the next frame is among those that are timed.
+    #[inline]
+    pub fn will_time(&self) -> bool {
+        self.sampler.will_time()
+    }
+
+    /// Whether the pipeline needs to be told the time.
+    pub fn uses_time(&self) -> bool {
+        self.recorder.is_some() || matches!(self.model.clock, Clock::Every(_))
     }
 
     /// Whether a filter has failed and is out of service.

@@ -67,7 +67,10 @@ impl Pipeline {
     /// a tick if the clock is periodic. Symbol ids change. After an error, nothing has.
     pub fn restore(&mut self, bytes: &[u8]) -> Result<(), PipelineError> {
         self.transplant(self.model.clone(), bytes, Missing::Refuse)?;
-        self.course.period = None;
+        // The frame that stood when the state was saved is no reading of the present.
+        (self.course.period, self.course.input_is_evidence) = (None, false);
+        self.origins = vec![None; self.course.output.len()];
+        self.course.actions.forget_running();
         Ok(())
     }
 

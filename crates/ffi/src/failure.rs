@@ -1,0 +1,79 @@
+//! Errors and panics, as a `LynceusException`.
+
+use jni::objects::JValue;
+use jni::{Env, EnvUnowned, Outcome, jni_sig, jni_str};
+use lynceus_core::term::Malformed;
+use lynceus_host::model::ModelError;
+
+/// The constants of `LynceusException.Code`, in Rust's spelling.
+#[derive(Clone, Copy, Debug)]
+pub enum Code {
+    Model,
+    Input,
+    State,
+    Closed,
+    Internal,
+}
+
+pub struct Failure(pub Code, pub String);
+
+pub type Fallible<T> = Result<T, Failure>;
+
+impl Code {
+    /// For `map_err`.
+    pub fn of<E: ToString>(self) -> impl Fn(E) -> Failure {
+        move |error| Failure(self, error.to_string())
+    }
+}
+
+impl From<jni::errors::Error> for Failure {
+    fn from(error: jni::errors::Error) -> Self {
+        Self(Code::Internal, error.to_string())
+    }
+}
+
+impl From<Malformed> for Failure {
+    fn from(error: Malformed) -> Self {
+        Self(Code::Input, error.to_string())
+    }
+}
+
+impl From<ModelError> for Failure {
+    fn from(error: ModelError) -> Self {
+        Self(Code::Model, error.to_string())
+    }
+}
+
+/// Runs the body of a native method. If it fails, Java gets an exception and the default value.
+#[inline]
+pub fn call<'l, T: Default>(
+    env: &mut EnvUnowned<'l>,
+    body: impl FnOnce(&mut Env<'l>) -> Fallible<T>,
+) -> T {
+    let failure = match env.with_env(body).into_outcome() {
+        Outcome::Ok(value) => return value,
+        Outcome::Err(failure) => failure,
+        Outcome::Panic(payload) => {
+            let text = payload
+                .downcast_ref::<&str>()
+                .copied()
+                .or(payload.downcast_ref::<String>().map(String::as_str));
+            Failure(Code::Internal, format!("a bug in Lynceus: {}", text.unwrap_or("a panic")))
+        }
+    };
+    let _ = env.with_env(|env| throw(env, &failure)).into_outcome();
+    T::default()
+}
+
+#[cold]
+fn throw(env: &mut Env<'_>, Failure(code, message): &Failure) -> jni::errors::Result<()> {
+    if env.exception_check() {
+        return Ok(());
+    }
+    let (code, message) =
+        (env.new_string(format!("{code:?}").to_uppercase())?, env.new_string(message)?);
+    let arguments = [JValue::Object(&code), JValue::Object(&message)];
+    let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;)V");
+    env.call_static_method(jni_str!("lynceus/Native"), jni_str!("fail"), signature, &arguments)
+        .map(drop)
+}

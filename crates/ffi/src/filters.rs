@@ -1,0 +1,377 @@
+//! The native methods of `NativeFilters`.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jni::objects::{JByteArray, JClass, JString};
+use jni::sys::{jboolean, jint, jlong};
+use jni::{Env, EnvUnowned};
+use lynceus_core::filter::{Estimates, Measure, Query};
+use lynceus_core::term::{Cell, FrameBuf, Symbols};
+use lynceus_host::latency::Durations;
+use lynceus_host::model::{Clock, Model};
+use lynceus_host::pipeline::Pipeline;
+use lynceus_host::trace::Recorder;
+
+use crate::catalog::with_catalog;
+use crate::exchange::Exchange;
+use crate::failure::{Code, Fallible, call};
+use crate::sessions::{self, Service, Session};
+
+// A status: these flags, and above them the length of the reply.
+const CHANGED: jint = 1;
+const HAS_WARNINGS: jint = 2;
+const WANTS_RECLAIM: jint = 4;
+const WILL_TIME: jint = 8;
+const FLAG_BITS: u32 = 4;
+
+/// In a corrected frame, this comes before a new term. Any other word is the place of an unchanged
+/// percept.
+const NEW_TERM: u64 = u64::MAX;
+
+pub struct Filters {
+    pub pipeline: Pipeline,
+    /// The whole of each timed frame, as Java measured it.
+    whole: Durations,
+}
+
+#[inline]
+fn with<T>(
+    id: jlong,
+    work: impl FnOnce(&mut Filters, &mut Exchange) -> Fallible<T>,
+) -> Fallible<T> {
+    sessions::with(id, |Session { exchange, service: Service::Filters(filters) }| {
+        work(filters, exchange)
+    })
+}
+
+/// The model in the file `path`; for null, the one without filters.
+pub fn model(env: &mut Env<'_>, path: &JString<'_>) -> Fallible<Arc<Model>> {
+    if path.is_null() {
+        return Ok(Arc::default());
+    }
+    let path = path.try_to_string(env)?;
+    with_catalog(env, |catalog| Ok(Model::shared(Path::new(&path), catalog)?))
+}
+
+#[inline]
+fn status(pipeline: &Pipeline, exchange: &mut Exchange, changed: bool) -> jint {
+    exchange.reply.clear();
+    if changed {
+        let output = pipeline.output();
+        exchange.reply.push(output.len() as u64);
+        for (index, origin) in pipeline.origins().iter().enumerate() {
+            exchange.reply.push(origin.map_or(NEW_TERM, u64::from));
+            if origin.is_none() {
+                exchange.push_term(output.get(index));
+            }
+        }
+    }
+    let flag = |flag: jint, is_set: bool| if is_set { flag } else { 0 };
+    exchange.send() << FLAG_BITS
+        | flag(CHANGED, changed)
+        | flag(HAS_WARNINGS, pipeline.has_warnings())
+        | flag(WANTS_RECLAIM, pipeline.wants_reclaim())
+        | flag(WILL_TIME, pipeline.will_time())
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_open<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    path: JString<'l>,
+    agent: JString<'l>,
+    record: JString<'l>,
+) -> jlong {
+    call(&mut env, |env| {
+        let agent = agent.try_to_string(env)?;
+        let mut pipeline = Pipeline::new(model(env, &path)?, &agent).map_err(Code::Model.of())?;
+        if !record.is_null() {
+            pipeline.record(
+                Recorder::create(Path::new(&record.try_to_string(env)?), &agent)
+                    .map_err(Code::Input.of())?,
+            );
+        }
+        Ok(sessions::open(Service::Filters(Box::new(Filters {
+            pipeline,
+            whole: Durations::new(1),
+        }))))
+    })
+}
+
+/// Replies with the clock's period in microseconds or 0, and whether time and actions are used.
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_needs<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+) -> jint {
+    call(&mut env, |_| {
+        with(id, |Filters { pipeline, .. }, exchange| {
+            let period = if let Clock::Every(period) = pipeline.model().clock {
+                period.as_micros() as u64
+            } else {
+                0
+            };
+            exchange.reply =
+                vec![period, pipeline.uses_time().into(), pipeline.uses_actions().into()];
+            Ok(exchange.send())
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_perceive<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    length: jint,
+    now: jlong,
+    last_ns: jlong,
+) -> jint {
+    call(&mut env, |_| {
+        with(id, |Filters { pipeline, whole }, exchange| {
+            if last_ns > 0 {
+                whole.record(Duration::from_nanos(last_ns as u64));
+            }
+            let symbols = pipeline.symbols().len();
+            pipeline.incoming().load(exchange.request(length)?, symbols)?;
+            let changed = pipeline.perceive(now).changed;
+            Ok(status(pipeline, exchange, changed))
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_poll<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    now: jlong,
+) -> jint {
+    call(&mut env, |_| {
+        with(id, |Filters { pipeline, .. }, exchange| {
+            let changed = pipeline.poll(now);
+            Ok(status(pipeline, exchange, changed))
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_resend<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+) -> jint {
+    call(&mut env, |_| with(id, |filters, exchange| Ok(status(&filters.pipeline, exchange, true))))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_actionStarted<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    action: jlong,
+    length: jint,
+) {
+    call(&mut env, |_| {
+        with(id, |Filters { pipeline, .. }, exchange| {
+            pipeline
+                .action_started(action as u64, exchange.term(length, pipeline.symbols().len())?);
+            Ok(())
+        })
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_actionEnded<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    action: jlong,
+    succeeded: jboolean,
+) {
+    call(&mut env, |_| {
+        with(id, |filters, _| {
+            filters.pipeline.action_ended(action as u64, succeeded);
+            Ok(())
+        })
+    });
+}
+
+/// Replies with each estimate's group, its percept, the count of its deviations (none for a
+/// probability) and its numbers. An empty request asks for those in view.
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_estimates<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    length: jint,
+) -> jint {
+    call(&mut env, |_| {
+        with(id, |Filters { pipeline, .. }, exchange| {
+            let query = if length == 0 {
+                Query::InView
+            } else {
+                Query::Like(exchange.term(length, pipeline.symbols().len())?)
+            };
+            let mut estimates = Estimates::default();
+            pipeline.estimates(None, query, &mut estimates);
+            exchange.reply.clear();
+            for estimate in estimates.iter() {
+                exchange.reply.push(estimate.group.into());
+                exchange.push_term(estimate.percept);
+                let (count, numbers) = match &estimate.measure {
+                    Measure::Probability(probability) => {
+                        (u64::MAX, std::slice::from_ref(probability))
+                    }
+                    Measure::Deviations(deviations) => (deviations.len() as u64, *deviations),
+                };
+                exchange.reply.push(count);
+                exchange.reply.extend(numbers.iter().map(|number| number.to_bits()));
+            }
+            Ok(exchange.send())
+        })
+    })
+}
+
+/// Replies with whether a filter corrects each of the request's literals.
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_claims<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    length: jint,
+) -> jint {
+    call(&mut env, |_| {
+        with(id, |Filters { pipeline, .. }, exchange| {
+            let mut literals = FrameBuf::default();
+            literals.load(exchange.request(length)?, pipeline.symbols().len())?;
+            exchange.reply =
+                literals.as_frame().iter().map(|literal| pipeline.claims(literal).into()).collect();
+            Ok(exchange.send())
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_filtersKind<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    functor: JString<'l>,
+) -> jboolean {
+    call(&mut env, |env| {
+        with(id, |filters, _| {
+            Ok(filters.pipeline.model().claims_functor(&functor.try_to_string(env)?))
+        })
+    })
+}
+
+/// Replies with a name and five figures for the whole frame, then for each filter.
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_latencies<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+) -> jint {
+    call(&mut env, |_| {
+        with(id, |Filters { pipeline, whole }, exchange| {
+            let all = [("total", whole.latency())].into_iter().chain(pipeline.latencies());
+            exchange.reply.clear();
+            for (name, latency) in
+                all.map(|(name, latency)| (name.to_owned(), latency)).collect::<Vec<_>>()
+            {
+                let name = bytemuck::cast(Cell::atom(pipeline.symbols_mut().intern(&name)));
+                exchange.reply.extend([
+                    name,
+                    latency.frames,
+                    latency.p50_ns,
+                    latency.p99_ns,
+                    latency.max_ns,
+                    latency.mean_ns,
+                ]);
+            }
+            Ok(exchange.send())
+        })
+    })
+}
+
+/// The warnings that are due, each ended by a NUL. With `finish`, the run ends first.
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_warnings<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    finish: jboolean,
+) -> JString<'l> {
+    call(&mut env, |env| {
+        with(id, |Filters { pipeline, .. }, _| {
+            if finish {
+                pipeline.finish();
+            }
+            Ok(env.new_string(
+                pipeline
+                    .take_warnings()
+                    .into_iter()
+                    .map(|warning| warning + "\0")
+                    .collect::<String>(),
+            )?)
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_reclaim<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+) {
+    call(&mut env, |_| {
+        with(id, |filters, _| {
+            filters.pipeline.reclaim();
+            Ok(())
+        })
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_reload<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    path: JString<'l>,
+) {
+    call(&mut env, |env| {
+        let model = model(env, &path)?;
+        with(id, |filters, _| filters.pipeline.reload(model).map_err(Code::Model.of()))
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_save<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+) -> JByteArray<'l> {
+    call(&mut env, |env| {
+        with(id, |filters, _| {
+            Ok(env.byte_array_from_slice(&filters.pipeline.save().map_err(Code::State.of())?)?)
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_restore<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    bytes: JByteArray<'l>,
+) {
+    call(&mut env, |env| {
+        with(id, |filters, _| {
+            filters.pipeline.restore(&env.convert_byte_array(&bytes)?).map_err(Code::State.of())
+        })
+    });
+}

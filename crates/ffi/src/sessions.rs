@@ -1,0 +1,127 @@
+//! The native side of each `Session`, behind an id that is checked and never used twice.
+
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use jni::EnvUnowned;
+use jni::objects::{JByteBuffer, JClass, JString};
+use jni::sys::{jint, jlong};
+use lynceus_core::term::{Symbol, SymbolTable, Symbols};
+
+use crate::exchange::Exchange;
+use crate::failure::{Code, Failure, Fallible, call};
+use crate::filters::Filters;
+
+/// What a session serves.
+pub enum Service {
+    Filters(Box<Filters>),
+}
+
+impl Service {
+    fn symbols(&mut self) -> &mut SymbolTable {
+        match self {
+            Self::Filters(filters) => filters.pipeline.symbols_mut(),
+        }
+    }
+}
+
+pub struct Session {
+    pub exchange: Exchange,
+    pub service: Service,
+}
+
+/// Each slot has its own lock, on its own cache lines, so agents share nothing when they perceive.
+#[derive(Default)]
+#[repr(align(128))]
+struct Slot(Mutex<Option<(jlong, Session)>>);
+
+const SLOT_BITS: u32 = 24;
+static SLOTS: boxcar::Vec<Slot> = boxcar::Vec::new();
+static FREE: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+static OPENED: AtomicI64 = AtomicI64::new(1);
+
+#[inline]
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[inline]
+fn slot_of(id: jlong) -> usize {
+    (id & ((1 << SLOT_BITS) - 1)) as usize
+}
+
+pub fn open(service: Service) -> jlong {
+    let slot = lock(&FREE).pop().unwrap_or_else(|| SLOTS.push(Slot::default()));
+    let id = OPENED.fetch_add(1, Ordering::Relaxed) << SLOT_BITS | slot as jlong;
+    *lock(&SLOTS[slot].0) = Some((id, Session { exchange: Exchange::default(), service }));
+    id
+}
+
+#[inline]
+pub fn with<T>(id: jlong, work: impl FnOnce(&mut Session) -> Fallible<T>) -> Fallible<T> {
+    match SLOTS.get(slot_of(id)).map(|slot| lock(&slot.0)).as_deref_mut() {
+        Some(Some((own, session))) if *own == id => work(session),
+        _ => Err(Failure(Code::Closed, "this has been closed".into())),
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_Native_close<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+) {
+    call(&mut env, |_| {
+        let closed =
+            SLOTS.get(slot_of(id)).and_then(|slot| lock(&slot.0).take_if(|(own, _)| *own == id));
+        lock(&FREE).extend(closed.as_ref().map(|_| slot_of(id)));
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_Native_openSessions<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+) -> jint {
+    call(&mut env, |_| Ok(SLOTS.iter().filter(|(_, slot)| lock(&slot.0).is_some()).count() as jint))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_Native_attach<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    buffer: JByteBuffer<'l>,
+) {
+    call(&mut env, |env| with(id, |session| session.exchange.attach(env, &buffer)));
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_Native_intern<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    name: JString<'l>,
+) -> jint {
+    call(&mut env, |env| {
+        with(
+            id,
+            |session| Ok(session.service.symbols().intern(&name.try_to_string(env)?).0 as jint),
+        )
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_Native_name<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+    symbol: jint,
+) -> JString<'l> {
+    call(&mut env, |env| {
+        with(id, |session| {
+            Ok(env.new_string(session.service.symbols().name(Symbol(symbol as u32)))?)
+        })
+    })
+}

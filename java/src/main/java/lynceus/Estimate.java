@@ -1,0 +1,31 @@
+package lynceus;
+
+import jason.asSyntax.Literal;
+import java.util.List;
+import java.util.OptionalDouble;
+
+/**
+ * A percept, and how sure a filter is of it.
+ *
+ * @param percept the percept; a part that the filter cannot know is a variable
+ * @param probability the chance that it is true, unless it carries estimated numbers
+ * @param deviations the standard deviation of each estimated number in it
+ * @param group estimates of one group are the values of one key, and so exclude each other
+ */
+public record Estimate(
+    Literal percept, OptionalDouble probability, List<Double> deviations, int group) {
+
+  static Estimate read(TermReader reply) {
+    int group = (int) reply.word();
+    Literal percept = reply.literal();
+    int count = (int) reply.word();
+    if (count < 0) {
+      return new Estimate(percept, OptionalDouble.of(reply.number()), List.of(), group);
+    }
+    Double[] deviations = new Double[count];
+    for (int i = 0; i < count; i++) {
+      deviations[i] = reply.number();
+    }
+    return new Estimate(percept, OptionalDouble.empty(), List.of(deviations), group);
+  }
+}

@@ -1,0 +1,35 @@
+package lynceus;
+
+/** Something that Lynceus cannot do. The message names the place, the cause and the remedy. */
+public final class LynceusException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** What kind of thing went wrong. */
+  public enum Code {
+    /** The native library does not load on this machine. */
+    PLATFORM,
+    /** A model, or a plugin that it names, does not load. */
+    MODEL,
+    /** An argument is not what it must be. */
+    INPUT,
+    /** State cannot be saved or restored. */
+    STATE,
+    /** The object has been closed. */
+    CLOSED,
+    /** A bug in Lynceus. */
+    INTERNAL
+  }
+
+  /** The kind of failure. */
+  private final Code code;
+
+  LynceusException(Code code, String message) {
+    super(message);
+    this.code = code;
+  }
+
+  /** {@return the kind of failure, to branch on} */
+  public Code code() {
+    return code;
+  }
+}

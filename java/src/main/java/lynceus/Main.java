@@ -1,0 +1,21 @@
+package lynceus;
+
+/** The {@code lynceus} command, for {@code java -jar lynceus.jar}. It needs no Jason. */
+public final class Main {
+  private Main() {}
+
+  /**
+   * Runs a command and exits with its code.
+   *
+   * @param arguments the command and its arguments
+   */
+  public static void main(String[] arguments) {
+    try {
+      NativeLibrary.load();
+      System.exit(Native.command(arguments));
+    } catch (LynceusException failure) {
+      System.err.println("error: " + failure.getMessage());
+      System.exit(1);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package lynceus;
+
+/**
+ * The native methods of a {@link Corrector}. A {@code length} is that of the request in the
+ * session's buffer. {@code filters.rs} describes the replies.
+ */
+final class NativeFilters {
+  // A status: these flags, and above them the length of the reply.
+  static final int CHANGED = 1;
+  static final int HAS_WARNINGS = 2;
+  static final int WANTS_RECLAIM = 4;
+  static final int WILL_TIME = 8;
+  static final int FLAG_BITS = 4;
+
+  private NativeFilters() {}
+
+  static native long open(String model, String agent, String recordFolder);
+
+  static native int needs(long session);
+
+  /** Returns a status. {@code lastNanos} is how long the last frame took, if it was timed. */
+  static native int perceive(long session, int length, long nowMicros, long lastNanos);
+
+  static native int poll(long session, long nowMicros);
+
+  static native int resend(long session);
+
+  static native void actionStarted(long session, long action, int length);
+
+  static native void actionEnded(long session, long action, boolean succeeded);
+
+  static native int estimates(long session, int length);
+
+  static native int claims(long session, int length);
+
+  static native boolean filtersKind(long session, String functor);
+
+  static native int latencies(long session);
+
+  static native String warnings(long session, boolean finish);
+
+  static native void reclaim(long session);
+
+  static native void reload(long session, String model);
+
+  static native byte[] save(long session);
+
+  static native void restore(long session, byte[] saved);
+}

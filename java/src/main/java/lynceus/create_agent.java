@@ -1,0 +1,85 @@
+package lynceus;
+
+import jason.asSemantics.Agent;
+import jason.asSemantics.TransitionSystem;
+import jason.asSemantics.Unifier;
+import jason.asSyntax.ListTerm;
+import jason.asSyntax.Literal;
+import jason.asSyntax.StringTerm;
+import jason.asSyntax.Term;
+import jason.runtime.Settings;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * {@code lynceus.create_agent(Name, Source, [lynceus("model.toml"), ...])}: Jason's {@code
+ * .create_agent}, which also takes the agent options of Lynceus. Those that are not given are the
+ * parent's. In an agent that has {@link FilterArch}, {@code .create_agent} is this action.
+ */
+public final class create_agent extends jason.stdlib.create_agent {
+  private static final long serialVersionUID = 1L;
+
+  private final transient Settings settings;
+  private final transient List<String> parentArchitectures;
+
+  /** Jason calls this. */
+  public create_agent() {
+    this(null, null);
+  }
+
+  /** For one call: Jason's hooks are not given what they would need. */
+  private create_agent(Settings settings, List<String> parentArchitectures) {
+    this.settings = settings;
+    this.parentArchitectures = parentArchitectures;
+  }
+
+  static void install(Agent agent) {
+    CloneAgent.replace(agent, jason.stdlib.create_agent.class, new create_agent());
+  }
+
+  @Override
+  public Object execute(TransitionSystem ts, Unifier un, Term[] args) throws Exception {
+    if (settings != null) {
+      return super.execute(ts, un, args);
+    }
+    checkArguments(args);
+    Settings child = super.getSettings(ts);
+    for (String option : Options.ALL) {
+      String inherited = ts.getSettings().getUserParameter(option);
+      if (inherited != null) {
+        child.addOption(option, inherited);
+      }
+    }
+    for (Term term : args.length > 2 ? (ListTerm) args[2] : List.<Term>of()) {
+      if (term instanceof Literal option
+          && option.getArity() == 1
+          && option.getFunctor().startsWith(Options.MODEL)) {
+        Term value = option.getTerm(0);
+        child.addOption(
+            option.getFunctor(),
+            value.isString() ? ((StringTerm) value).getString() : value.toString());
+      }
+    }
+    return new create_agent(child, ts.getAgArch().getAgArchClassesChain()).execute(ts, un, args);
+  }
+
+  @Override
+  protected Settings getSettings(TransitionSystem ts) {
+    return settings;
+  }
+
+  @Override
+  protected List<String> getAgArchClasses(Term[] args) {
+    List<String> named = super.getAgArchClasses(args);
+    List<String> classes = new ArrayList<>(named.isEmpty() ? parentArchitectures : named);
+    boolean isFiltered =
+        settings.getUserParameter(Options.MODEL) != null
+            || settings.getUserParameter(Options.RECORD) != null;
+    if (!isFiltered || classes.contains(FilterArch.class.getName())) {
+      return named;
+    }
+    // Here the first is the outermost.
+    classes.add(0, FilterArch.class.getName());
+    return classes;
+  }
+}

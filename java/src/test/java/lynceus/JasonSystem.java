@@ -1,0 +1,146 @@
+package lynceus;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+
+/** A Jason project in a folder of its own, run in a JVM of its own with the packaged jar. */
+final class JasonSystem {
+  static final Path ROOT = Path.of(System.getProperty("lynceus.root")).normalize();
+  static final Path OUTPUT = Path.of(System.getProperty("lynceus.output"));
+  static final Path CARGO_OUTPUT = Path.of(System.getProperty("lynceus.cargo"));
+  static final Path JAR = OUTPUT.resolve("lynceus.jar");
+
+  final Path folder;
+  private final List<String> jvmOptions = new ArrayList<>();
+
+  JasonSystem(Path folder) throws IOException {
+    this.folder = folder;
+    file(
+        "logging.properties",
+        """
+        handlers = java.util.logging.ConsoleHandler
+        java.util.logging.ConsoleHandler.encoding = UTF-8
+        java.util.logging.ConsoleHandler.formatter = jason.runtime.MASConsoleLogFormatter
+        """);
+  }
+
+  /** Copies a project of {@code examples/} into {@code folder}, and compiles it. */
+  static JasonSystem example(String name, Path folder) throws IOException {
+    JasonSystem system = new JasonSystem(folder);
+    Path source = ROOT.resolve("examples").resolve(name);
+    List<String> javac =
+        new ArrayList<>(
+            List.of(
+                "-Xlint:all",
+                "-Werror",
+                "-encoding",
+                "UTF-8",
+                "-cp",
+                system.classPath(),
+                "-d",
+                folder.toString()));
+    try (Stream<Path> files = Files.walk(source)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        system.file(source.relativize(file).toString(), Files.readString(file));
+        if (file.toString().endsWith(".java")) {
+          javac.add(file.toString());
+        }
+      }
+    }
+    if (javac.get(javac.size() - 1).endsWith(".java")) {
+      assertEquals(
+          0,
+          ToolProvider.getSystemJavaCompiler().run(null, null, null, javac.toArray(new String[0])));
+    }
+    return system;
+  }
+
+  JasonSystem file(String name, String text) throws IOException {
+    Files.createDirectories(folder.resolve(name).getParent());
+    Files.writeString(folder.resolve(name), text);
+    return this;
+  }
+
+  JasonSystem jvmOption(String option) {
+    jvmOptions.add(option);
+    return this;
+  }
+
+  /** Runs {@code MAS test { declarations }} until it stops itself, and returns its output. */
+  String run(String declarations) throws IOException, InterruptedException {
+    return file("test.mas2j", "MAS test {\n" + declarations + "\n}\n").runProject("test.mas2j");
+  }
+
+  String runProject(String project) throws IOException, InterruptedException {
+    return java("-cp", classPath(), "jason.infra.local.RunLocalMAS", project, "--no-net");
+  }
+
+  /** Runs the command line in the jar, and returns its output. */
+  String lynceus(String... arguments) throws IOException, InterruptedException {
+    return java(
+        Stream.concat(Stream.of("-jar", JAR.toString()), Stream.of(arguments))
+            .toArray(String[]::new));
+  }
+
+  /** Runs a JVM, which must succeed and keep the rules of JNI, and returns its output. */
+  String java(String... arguments) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(
+        List.of(
+            "-Xcheck:jni",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-Djava.awt.headless=true",
+            "-Dfile.encoding=UTF-8",
+            "--enable-native-access=ALL-UNNAMED"));
+    command.addAll(jvmOptions);
+    command.addAll(List.of(arguments));
+    Path log = Files.createTempFile(folder, "output", ".log");
+    Process process =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    boolean ended = process.waitFor(60, TimeUnit.SECONDS);
+    process.destroyForcibly().waitFor();
+    String output = Files.readString(log);
+    assertTrue(ended && process.exitValue() == 0, () -> "the JVM failed or hung:\n" + output);
+    assertFalse(
+        output.contains("WARNING in native method") || output.contains("Creating a new C!"),
+        output);
+    return output;
+  }
+
+  String classPath() {
+    List<Path> entries = new ArrayList<>(List.of(folder, JAR, OUTPUT.resolve("test-classes")));
+    try (Stream<Path> jason = Files.list(OUTPUT.resolve("jason"))) {
+      entries.addAll(jason.toList());
+    } catch (IOException missing) {
+      throw new IllegalStateException("run the tests with `cargo xtask test`", missing);
+    }
+    return String.join(File.pathSeparator, entries.stream().map(Path::toString).toList());
+  }
+
+  /** What {@code agent} printed or logged, a line each. */
+  static List<String> said(String agent, String output) {
+    String prefix = "[" + agent + "] ";
+    return output
+        .lines()
+        .filter(line -> line.startsWith(prefix))
+        .map(line -> line.substring(prefix.length()))
+        .toList();
+  }
+}

@@ -1,0 +1,86 @@
+package lynceus;
+
+import jason.asSyntax.ASSyntax;
+import jason.asSyntax.Literal;
+import jason.asSyntax.StringTerm;
+import jason.asSyntax.Structure;
+import jason.asSyntax.Term;
+import jason.asSyntax.parser.ParseException;
+import jason.environment.Environment;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Shows each agent the frames of {@code frames.txt}, a line each, moving on with each action but
+ * {@code write(File, Text)}. The action {@code slip} fails. As real environments do, it shows a
+ * half-written frame first, and each frame twice.
+ */
+public final class ScriptedWorld extends Environment {
+  private final List<List<Literal>> frames = new ArrayList<>();
+  private final Map<String, Integer> steps = new HashMap<>();
+  private final Map<String, List<List<Literal>>> due = new HashMap<>();
+
+  public ScriptedWorld() throws IOException, ParseException {
+    for (String line : Files.readAllLines(Path.of("frames.txt"))) {
+      List<Literal> frame = new ArrayList<>();
+      for (Term percept : ASSyntax.parseList("[" + line + "]")) {
+        frame.add((Literal) percept);
+      }
+      frames.add(frame);
+    }
+  }
+
+  private void show(String agent, int step) {
+    steps.put(agent, step);
+    List<Literal> whole = new ArrayList<>(step < frames.size() ? frames.get(step) : List.of());
+    List<Literal> half = List.copyOf(whole.subList(0, (whole.size() + 1) / 2));
+    whole.add(
+        step < frames.size()
+            ? ASSyntax.createLiteral("step", ASSyntax.createNumber(step))
+            : ASSyntax.createLiteral("end"));
+    due.put(agent, new ArrayList<>(List.of(half, whole, whole)));
+  }
+
+  @Override
+  public synchronized Collection<Literal> getPercepts(String agent) {
+    if (!steps.containsKey(agent)) {
+      show(agent, 0);
+    }
+    if (due.get(agent).isEmpty()) {
+      return null;
+    }
+    return due.get(agent).remove(0);
+  }
+
+  /** A pooled agent sleeps until it is woken, and misses a call that comes while it runs. */
+  @Override
+  public void init(String[] args) {
+    Background.TIMER.scheduleWithFixedDelay(
+        this::informAgsEnvironmentChanged, 1, 1, TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public synchronized boolean executeAction(String agent, Structure action) {
+    if (action.getFunctor().equals("write")) {
+      try {
+        Files.writeString(Path.of(text(action, 0)), text(action, 1));
+        return true;
+      } catch (IOException failure) {
+        return false;
+      }
+    }
+    show(agent, steps.get(agent) + 1);
+    return !action.getFunctor().equals("slip");
+  }
+
+  private static String text(Structure action, int argument) {
+    return ((StringTerm) action.getTerm(argument)).getString();
+  }
+}

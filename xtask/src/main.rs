@@ -1,0 +1,49 @@
+//! The project's own commands: `cargo xtask --help`.
+
+mod build;
+mod checks;
+mod demo;
+mod example;
+
+use anyhow::Result;
+use build::Profile;
+use clap::Parser;
+use xshell::Shell;
+
+/// Builds, tests, demonstrates and measures Lynceus. Needs Rust, a JDK (17 or later) and Maven.
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Run a real Jason system with and without correction
+    Demo(Profile),
+    /// Run every test, Rust and Java
+    Test {
+        /// Run only these Java tests, such as FilterArchTest
+        #[arg(long)]
+        java: Option<String>,
+    },
+    /// Check the format and the lints of all Rust and Java
+    Lint {
+        /// Format the code instead
+        #[arg(long)]
+        fix: bool,
+    },
+    /// Write target/dist/lynceus.jar and target/dist/lynceus
+    Dist(Profile),
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    let shell = &Shell::new()?;
+    // Read at run time, since a built xtask may be shared by several checkouts.
+    shell.change_dir(
+        std::env::var("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()),
+    );
+    shell.change_dir(shell.current_dir().parent().unwrap_or(".".as_ref()));
+    match task {
+        Task::Demo(profile) => demo::run(shell, profile),
+        Task::Test { java } => checks::test(shell, java.as_deref()),
+        Task::Lint { fix } => checks::lint(shell, fix),
+        Task::Dist(profile) => build::dist(shell, profile),
+    }
+}
