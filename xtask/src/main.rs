@@ -5,6 +5,8 @@ mod checks;
 mod demo;
 mod example;
 
+use std::process::ExitCode;
+
 use anyhow::Result;
 use build::Profile;
 use clap::Parser;
@@ -32,8 +34,12 @@ enum Task {
     Dist(Profile),
 }
 
-fn main() -> Result<()> {
-    let task = Task::parse();
+fn main() -> ExitCode {
+    let done = run(Task::parse()).inspect_err(|error| eprintln!("error: {error:#}"));
+    if done.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run(task: Task) -> Result<()> {
     let shell = &Shell::new()?;
     // Read at run time, since a built xtask may be shared by several checkouts.
     shell.change_dir(

@@ -39,7 +39,25 @@ final class JasonSystem {
   static JasonSystem example(String name, Path folder) throws IOException {
     JasonSystem system = new JasonSystem(folder);
     Path source = ROOT.resolve("examples").resolve(name);
-    List<String> javac =
+    List<String> sources = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(source)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        system.file(source.relativize(file).toString(), Files.readString(file));
+        if (file.toString().endsWith(".java")) {
+          sources.add(file.toString());
+        }
+      }
+    }
+    return sources.isEmpty() ? system : system.compile(sources);
+  }
+
+  /** Adds a class of the user's own to the project. */
+  JasonSystem compile(String name, String source) throws IOException {
+    return file(name + ".java", source).compile(List.of(folder.resolve(name + ".java").toString()));
+  }
+
+  private JasonSystem compile(List<String> sources) {
+    List<String> arguments =
         new ArrayList<>(
             List.of(
                 "-Xlint:all",
@@ -47,23 +65,15 @@ final class JasonSystem {
                 "-encoding",
                 "UTF-8",
                 "-cp",
-                system.classPath(),
+                classPath(),
                 "-d",
                 folder.toString()));
-    try (Stream<Path> files = Files.walk(source)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        system.file(source.relativize(file).toString(), Files.readString(file));
-        if (file.toString().endsWith(".java")) {
-          javac.add(file.toString());
-        }
-      }
-    }
-    if (javac.get(javac.size() - 1).endsWith(".java")) {
-      assertEquals(
-          0,
-          ToolProvider.getSystemJavaCompiler().run(null, null, null, javac.toArray(new String[0])));
-    }
-    return system;
+    arguments.addAll(sources);
+    assertEquals(
+        0,
+        ToolProvider.getSystemJavaCompiler()
+            .run(null, null, null, arguments.toArray(new String[0])));
+    return this;
   }
 
   JasonSystem file(String name, String text) throws IOException {

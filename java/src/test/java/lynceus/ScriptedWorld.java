@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
  * {@code write(File, Text)}. The action {@code slip} fails. As real environments do, it shows a
  * half-written frame first, and each frame twice.
  */
-public final class ScriptedWorld extends Environment {
+public class ScriptedWorld extends Environment {
   private final List<List<Literal>> frames = new ArrayList<>();
   private final Map<String, Integer> steps = new HashMap<>();
   private final Map<String, List<List<Literal>>> due = new HashMap<>();
@@ -56,7 +56,7 @@ public final class ScriptedWorld extends Environment {
     if (due.get(agent).isEmpty()) {
       return null;
     }
-    return due.get(agent).remove(0);
+    return new ArrayList<>(due.get(agent).remove(0));
   }
 
   /** A pooled agent sleeps until it is woken, and misses a call that comes while it runs. */
