@@ -18,7 +18,10 @@ pub fn time_ns<T>(mut work: impl FnMut() -> T) -> f64 {
         (0..calls).for_each(|_| drop(black_box(work())));
         started.elapsed()
     };
-    let calls = (0..30).map(|power| 1 << power).find(|&calls| batch(calls) > Duration::from_millis(20)).unwrap_or(1 << 30);
+    let calls = (0..30)
+        .map(|power| 1 << power)
+        .find(|&calls| batch(calls) > Duration::from_millis(20))
+        .unwrap_or(1 << 30);
     let mut times: Vec<_> = (0..7).map(|_| batch(calls)).collect();
     times.sort();
     times[3].as_nanos() as f64 / f64::from(calls)
@@ -38,7 +41,9 @@ pub fn run_peer(job: &str, input: &impl Serialize) -> BTreeMap<String, Peer> {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../peers/{job}.py"));
     let mut python = Command::new(std::env::var_os("LYNCEUS_PYTHON").unwrap_or("python3".into()))
         .arg(script)
-        .envs(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"].map(|name| (name, "1")))
+        .envs(
+            ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"].map(|name| (name, "1")),
+        )
         .env("XLA_FLAGS", "--xla_cpu_multi_thread_eigen=false intra_op_parallelism_threads=1")
         // These would hold NumPy to an older CPU's kernels.
         .env_remove("OPENBLAS_CORETYPE")
@@ -47,8 +52,10 @@ pub fn run_peer(job: &str, input: &impl Serialize) -> BTreeMap<String, Peer> {
         .stdout(Stdio::piped())
         .spawn()
         .expect("Python starts");
-    serde_json::to_writer(std::io::BufWriter::new(python.stdin.take().expect("a pipe")), input).expect("the peer reads its input");
-    serde_json::from_slice(&python.wait_with_output().expect("the peer ends").stdout).expect("the peer answers")
+    serde_json::to_writer(std::io::BufWriter::new(python.stdin.take().expect("a pipe")), input)
+        .expect("the peer reads its input");
+    serde_json::from_slice(&python.wait_with_output().expect("the peer ends").stdout)
+        .expect("the peer answers")
 }
 
 /// Stops the run unless a peer's answer is ours.
@@ -61,10 +68,16 @@ pub fn assert_agrees(peer: &str, theirs: &[f64], ours: &[f64], tolerance: f64) {
 
 /// Prints a comparison. `target` is how many times faster Lynceus is meant to be, if there is one.
 pub fn row(job: &str, size: &str, ours_ns: f64, peer: &str, peer_ns: f64, target: Option<f64>) {
-    println!("{}", json!({"job": job, "size": size, "ours_ns": ours_ns, "peer": peer, "peer_ns": peer_ns, "target": target}));
+    println!(
+        "{}",
+        json!({"job": job, "size": size, "ours_ns": ours_ns, "peer": peer, "peer_ns": peer_ns, "target": target})
+    );
 }
 
 /// Prints a figure that has no peer. `at_most` is its target, if there is one.
 pub fn figure(job: &str, size: &str, value: f64, unit: &str, at_most: Option<f64>) {
-    println!("{}", json!({"job": job, "size": size, "value": value, "unit": unit, "at_most": at_most}));
+    println!(
+        "{}",
+        json!({"job": job, "size": size, "value": value, "unit": unit, "at_most": at_most})
+    );
 }

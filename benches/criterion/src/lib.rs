@@ -18,7 +18,8 @@ const CONTENTS: [&str; 4] = ["empty", "obstacle", "gold", "miner"];
 /// A pipeline for the model `text`, with `dbn` linked in.
 pub fn pipeline(text: &str) -> Pipeline {
     let source = Source { path: "model.toml".into(), text: text.to_owned() };
-    let model = Model::new(source, &Catalog::linked(vec![lynceus_dbn::plugin()])).expect("a valid model");
+    let model =
+        Model::new(source, &Catalog::linked(vec![lynceus_dbn::plugin()])).expect("a valid model");
     Pipeline::new(Arc::new(model), "miner").expect("a filter that starts")
 }
 
@@ -49,12 +50,14 @@ impl Miner {
         let mut pipeline = pipeline(MODEL);
         for start in (0..known).step_by(in_view) {
             let frame = percepts(1_000_000 + start, start..known.min(start + in_view));
-            *pipeline.incoming() = FrameBuf::parse(frame, pipeline.symbols_mut()).expect("literals");
+            *pipeline.incoming() =
+                FrameBuf::parse(frame, pipeline.symbols_mut()).expect("literals");
             pipeline.perceive(0);
         }
         let frame = |step: usize| {
             let start = step % (known - in_view + 1);
-            FrameBuf::parse(percepts(step, start..start + in_view), pipeline.symbols_mut()).expect("literals")
+            FrameBuf::parse(percepts(step, start..start + in_view), pipeline.symbols_mut())
+                .expect("literals")
         };
         let frames = (0..(20_000 / in_view).max(64)).map(frame).collect();
         Self { pipeline, frames, next: 0 }

@@ -98,6 +98,38 @@ impl<F: KeyedFilter> Keyed<F> {
         }
     }
 
+    /// Works out the state of each key whose evidence in this tick has changed.
+    #[inline]
+    fn step_stale(&self, known: &mut Knowledge<F>, readings: &Readings<F::Reading>) {
+        let (entries, touches) = known.table.parts();
+        let committed = |touch: &Touch<F::State, F::Reading>| &entries[touch.slot as usize].known;
+        let is_one_tick_behind =
+            |touch: &Touch<_, _>| touch.stale && committed(touch).ticks_until(known.tick) == 1;
+        let have_moved = self.filter.advance_together(
+            touches.iter_mut().filter(|touch| is_one_tick_behind(touch)).map(|touch| {
+                touch.state.clone_from(&committed(touch).state);
+                &mut touch.state
+            }),
+        );
+        for touch in touches.iter_mut().filter(|touch| touch.stale) {
+            let ticks = if have_moved && is_one_tick_behind(touch) {
+                0
+            } else {
+                touch.state.clone_from(&committed(touch).state);
+                committed(touch).ticks_until(known.tick)
+            };
+            touch.stale = false;
+            if self.filter.step(&mut touch.state, ticks, touch.reading.as_ref())
+                == Observed::Restarted
+            {
+                let first = readings.list.get(touch.frame.first_reading as usize);
+                known
+                    .warnings
+                    .raise(Warning::Restarted, first.map_or(NONE, |sensed| sensed.percept));
+            }
+        }
+    }
+
     /// Drops the keys that would be the same if they were new: now, and still a tick later.
     #[cold]
     fn sweep(&self, known: &mut Knowledge<F>) {
@@ -249,24 +281,7 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
             self.apply_rules(known, step, &mut readings.key);
         }
 
-        let (entries, touches) = known.table.parts();
-        for touch in touches.iter_mut().filter(|touch| touch.stale) {
-            let committed = &entries[touch.slot as usize].known;
-            touch.state.clone_from(&committed.state);
-            touch.stale = false;
-            if self.filter.step(
-                &mut touch.state,
-                committed.ticks_until(step.tick),
-                touch.reading.as_ref(),
-            ) == Observed::Restarted
-            {
-                let percept = readings
-                    .list
-                    .get(touch.frame.first_reading as usize)
-                    .map_or(NONE, |sensed| sensed.percept);
-                known.warnings.raise(Warning::Restarted, percept);
-            }
-        }
+        self.step_stale(known, readings);
         known.warnings.tell(step.frame, symbols, out);
         self.report(known, step, &mut places, readings, written, out)
     }

@@ -115,6 +115,13 @@ pub trait KeyedFilter: Sized + Send + Sync + 'static {
         reading.map_or(Observed::Used, |reading| self.observe(state, reading))
     }
 
+    /// Lets one tick pass for many keys at once, for filters to which that is quicker, and says
+    /// whether it did. If not, it must leave `states` alone.
+    #[inline]
+    fn advance_together<'s>(&self, states: impl Iterator<Item = &'s mut Self::State>) -> bool {
+        false
+    }
+
     /// Called when a tick in which the key was read is over.
     fn settle(&self, state: &mut Self::State, reading: &Self::Reading) {}
 

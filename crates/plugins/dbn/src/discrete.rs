@@ -84,14 +84,7 @@ fn sensor(settings: &mut Settings, values: usize, readings: usize) -> Result<Sen
             right: 1.0 - chances::chance("noise", noise)?,
             wrong: noise / (values - 1) as f64,
         }),
-        Either::Second(rows) => {
-            let rows = chances::rows("confusion", rows, values, readings)?;
-            Ok(Sensor::Columns(
-                (0..readings)
-                    .map(|reading| rows.iter().map(|row| row[reading]).collect())
-                    .collect(),
-            ))
-        }
+        Either::Second(rows) => Sensor::from_confusion(rows, values, readings),
     }
 }
 
@@ -204,7 +197,21 @@ impl KeyedFilter for Discrete {
 
     #[inline]
     fn observe(&self, belief: &mut Belief, &reading: &usize) -> Observed {
-        self.hmm.observe(belief, reading)
+        self.hmm.step(belief, 0, reading)
+    }
+
+    #[inline]
+    fn step(&self, belief: &mut Belief, ticks: u64, reading: Option<&usize>) -> Observed {
+        let Some(&reading) = reading else {
+            self.advance(belief, ticks);
+            return Observed::Used;
+        };
+        self.hmm.step(belief, ticks, reading)
+    }
+
+    #[inline]
+    fn advance_together<'s>(&self, beliefs: impl Iterator<Item = &'s mut Belief>) -> bool {
+        self.hmm.transition.tick_together(beliefs.map(|belief| belief.0.as_mut_slice()))
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::chances::{self, Either};
 use crate::matrix::Matrix;
-use crate::transition::{self, Transition};
+use crate::transition::Transition;
 
 /// Probabilities this close count as equal, so that rounding decides no tie and no threshold.
 pub const ROUNDING: f64 = 1e-12;
@@ -20,7 +20,7 @@ const FLOOR: f64 = 1e-280;
 
 /// A distribution over a key's values.
 #[derive(Serialize, Deserialize)]
-pub struct Belief(pub SmallVec<[f64; 4]>);
+pub struct Belief(pub(crate) SmallVec<[f64; 4]>);
 
 impl Clone for Belief {
     fn clone(&self) -> Self {
@@ -42,6 +42,11 @@ impl Clone for Belief {
 }
 
 impl Belief {
+    /// The probability of each value.
+    pub fn probabilities(&self) -> &[f64] {
+        &self.0
+    }
+
     /// The likeliest value; `preferred` wins a tie.
     #[inline]
     pub fn best(&self, preferred: Option<usize>) -> usize {
@@ -55,7 +60,7 @@ impl Belief {
         })
     }
 
-    pub fn blend(&mut self, other: &Self, weight: f64) {
+    pub(crate) fn blend(&mut self, other: &Self, weight: f64) {
         self.0
             .iter_mut()
             .zip(&other.0)
@@ -63,7 +68,7 @@ impl Belief {
     }
 
     /// By ratio, since readings multiply: a tiny probability still carries knowledge.
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(a, b)| (a - b).abs() <= ROUNDING * a.max(*b))
     }
 }
@@ -73,6 +78,19 @@ pub enum Sensor {
     Even { right: f64, wrong: f64 },
     /// For each reading, its chance under each value.
     Columns(Vec<Vec<f64>>),
+}
+
+impl Sensor {
+    pub fn from_confusion(
+        rows: Vec<Vec<f64>>,
+        values: usize,
+        readings: usize,
+    ) -> Result<Self, ConfigError> {
+        let rows = chances::rows("confusion", rows, values, readings)?;
+        Ok(Self::Columns(
+            (0..readings).map(|reading| rows.iter().map(|row| row[reading]).collect()).collect(),
+        ))
+    }
 }
 
 enum Effect {
@@ -88,19 +106,48 @@ struct EffectSettings {
     transition: Option<Vec<Vec<f64>>>,
 }
 
+/// A hidden Markov model, for use from Rust without terms or keys.
+///
+/// ```
+/// // The umbrella world: rain lasts with 0.7, and shows an umbrella with 0.9 against 0.2.
+/// let stays = vec![vec![0.7, 0.3], vec![0.3, 0.7]];
+/// let hmm = lynceus_dbn::Hmm::from_tables(vec![0.5, 0.5], stays, vec![vec![0.9, 0.1], vec![0.2, 0.8]])?;
+/// let mut belief = hmm.start();
+/// hmm.step(&mut belief, 0, 0);
+/// hmm.step(&mut belief, 1, 0);
+/// assert!((belief.probabilities()[0] - 0.883).abs() < 0.001);
+/// # Ok::<(), lynceus_core::config::ConfigError>(())
+/// ```
 pub struct Hmm {
-    pub prior: Belief,
-    pub transition: Transition,
-    pub sensor: Sensor,
+    pub(crate) prior: Belief,
+    pub(crate) transition: Transition,
+    pub(crate) sensor: Sensor,
     effects: Vec<Effect>,
 }
 
 impl Hmm {
-    pub fn new(prior: Vec<f64>, transition: Transition, sensor: Sensor) -> Self {
+    /// Checks the tables. In both, a row is for one value; the columns of `confusion` are readings.
+    pub fn from_tables(
+        prior: Vec<f64>,
+        transition: Vec<Vec<f64>>,
+        confusion: Vec<Vec<f64>>,
+    ) -> Result<Self, ConfigError> {
+        let (values, readings) = (prior.len(), confusion.first().map_or(0, Vec::len));
+        let prior = chances::distribution("prior", "`prior`", prior, values)?;
+        let transition = Transition::new(None, Some(transition), &prior)?;
+        Ok(Self::new(prior, transition, Sensor::from_confusion(confusion, values, readings)?))
+    }
+
+    /// A key's belief just before its first reading.
+    pub fn start(&self) -> Belief {
+        self.prior.clone()
+    }
+
+    pub(crate) fn new(prior: Vec<f64>, transition: Transition, sensor: Sensor) -> Self {
         Self { prior: Belief(prior.into()), transition, sensor, effects: Vec::new() }
     }
 
-    pub fn likelihood(&self, value: usize, reading: usize) -> f64 {
+    pub(crate) fn likelihood(&self, value: usize, reading: usize) -> f64 {
         match &self.sensor {
             Sensor::Even { right, wrong } => *if value == reading { right } else { wrong },
             Sensor::Columns(columns) => columns[reading][value],
@@ -108,10 +155,12 @@ impl Hmm {
     }
 
     /// Bayes' rule. Says whether the reading was possible; if not, `belief` is spoilt.
-    #[inline]
+    #[inline(always)]
     fn condition(&self, belief: &mut [f64], reading: usize) -> bool {
+        let size = belief.len();
         let weigh = |p: f64, likelihood: f64| {
-            if p > 0.0 && likelihood > 0.0 { (p * likelihood).max(FLOOR) } else { 0.0 }
+            let floor = if (p > 0.0) & (likelihood > 0.0) { FLOOR } else { 0.0 };
+            if p * likelihood > floor { p * likelihood } else { floor }
         };
         match &self.sensor {
             Sensor::Even { right, wrong } => {
@@ -121,7 +170,7 @@ impl Hmm {
             }
             Sensor::Columns(columns) => belief
                 .iter_mut()
-                .zip(&columns[reading])
+                .zip(&columns[reading][..size])
                 .for_each(|(p, &likelihood)| *p = weigh(*p, likelihood)),
         }
         let total = sum(belief);
@@ -130,13 +179,38 @@ impl Hmm {
         total > 0.0
     }
 
+    /// Lets `ticks` ticks pass, 0 for a key's first reading, and takes in a reading.
     #[inline]
-    pub fn observe(&self, belief: &mut Belief, reading: usize) -> Observed {
-        if self.condition(&mut belief.0, reading) {
-            Observed::Used
-        } else {
-            self.restart(belief, reading)
+    pub fn step(&self, belief: &mut Belief, ticks: u64, reading: usize) -> Observed {
+        if ticks > 1 {
+            self.transition.advance(&mut belief.0, ticks);
         }
+        // The same code each time, unrolled for the common sizes.
+        let is_possible = match belief.0.as_mut_slice() {
+            two @ [_, _] => self.forward(two, ticks == 1, reading),
+            three @ [_, _, _] => self.forward(three, ticks == 1, reading),
+            four @ [_, _, _, _] => self.forward(four, ticks == 1, reading),
+            many => forward_in_vectors(self, many, ticks == 1, reading),
+        };
+        if is_possible { Observed::Used } else { self.restart(belief, reading) }
+    }
+
+    /// One tick and one reading for each of many keys.
+    #[inline]
+    pub fn step_all(&self, beliefs: &mut [Belief], readings: &[usize]) {
+        let has_moved =
+            self.transition.tick_together(beliefs.iter_mut().map(|belief| belief.0.as_mut_slice()));
+        for (belief, &reading) in beliefs.iter_mut().zip(readings) {
+            self.step(belief, u64::from(!has_moved), reading);
+        }
+    }
+
+    #[inline(always)]
+    fn forward(&self, belief: &mut [f64], moves: bool, reading: usize) -> bool {
+        if moves {
+            self.transition.tick(belief);
+        }
+        self.condition(belief, reading)
     }
 
     #[cold]
@@ -153,7 +227,7 @@ impl Hmm {
     }
 
     /// Reads an action rule's `becomes` or `transition`. `find` gives the number of a value.
-    pub fn add_rule(
+    pub(crate) fn add_rule(
         &mut self,
         rule: &mut Config<'_>,
         find: impl Fn(&mut Config<'_>, &str, &str) -> Result<usize, ConfigError>,
@@ -180,7 +254,7 @@ impl Hmm {
         Ok(is_given)
     }
 
-    pub fn act(&self, belief: &mut Belief, rule: usize) {
+    pub(crate) fn act(&self, belief: &mut Belief, rule: usize) {
         match &self.effects[rule] {
             Effect::Nothing => {}
             Effect::Becomes(pairs) => {
@@ -188,18 +262,29 @@ impl Hmm {
                     pairs.iter().map(|&(from, _)| std::mem::take(&mut belief.0[from])).collect();
                 pairs.iter().zip(moved).for_each(|(&(_, to), p)| belief.0[to] += p);
             }
-            Effect::Matrix(matrix) => transition::multiply(&mut belief.0, matrix),
+            Effect::Matrix(matrix) => matrix.apply(&mut belief.0),
         }
     }
 }
 
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
+fn forward_in_vectors(hmm: &Hmm, belief: &mut [f64], moves: bool, reading: usize) -> bool {
+    hmm.forward(belief, moves, reading)
+}
+
 /// In separate lanes, which the compiler may then add as vectors.
-#[inline]
+#[inline(always)]
 fn sum(numbers: &[f64]) -> f64 {
+    let pairwise = |[a, b, c, d]: [f64; 4]| (a + c) + (b + d);
+    if let Ok(four) = numbers.try_into() {
+        return pairwise(four);
+    }
     let (chunks, rest) = numbers.as_chunks::<8>();
-    let lanes = chunks
-        .iter()
-        .copied()
-        .reduce(|sums, chunk| std::array::from_fn(|lane| sums[lane] + chunk[lane]));
-    rest.iter().sum::<f64>() + lanes.map_or(0.0, |lanes| lanes.iter().sum())
+    let mut lanes = [0.0; 8];
+    for chunk in chunks {
+        lanes.iter_mut().zip(chunk).for_each(|(lane, number)| *lane += number);
+    }
+    let whole = (!chunks.is_empty())
+        .then(|| pairwise(std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4])));
+    whole.into_iter().chain(rest.iter().copied()).sum()
 }

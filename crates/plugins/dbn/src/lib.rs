@@ -13,6 +13,7 @@ mod summary;
 mod transition;
 mod values;
 
+pub use hmm::{Belief, Hmm};
 use lynceus_core::config::{Config, ConfigError};
 use lynceus_core::filter::{AnyFilter, FilterFactory};
 use lynceus_core::keyed::Keyed;

@@ -1,5 +1,6 @@
 //! A square matrix laid out for multiplying a row vector by it.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 /// Columns that are worked on together: their sums stay in vector registers.
@@ -19,7 +20,11 @@ struct Panel {
     numbers: Vec<Lanes>,
 }
 
+/// Up to this many values, a matrix is best left to scalar code that is unrolled.
+pub const SMALL: usize = 4;
+
 enum Storage {
+    Small([[f64; SMALL]; SMALL]),
     Panels(Vec<Panel>),
     /// For each column, its rows that are not zero.
     Sparse(Vec<Vec<(u32, f64)>>),
@@ -33,6 +38,13 @@ pub struct Matrix {
 impl Matrix {
     pub fn new(rows: &[Vec<f64>]) -> Self {
         let size = rows.len();
+        if size <= SMALL {
+            let number = |from: usize, to| {
+                rows.get(from).and_then(|row| row.get(to)).copied().unwrap_or(0.0)
+            };
+            let padded = std::array::from_fn(|from| std::array::from_fn(|to| number(from, to)));
+            return Self { size, storage: Storage::Small(padded) };
+        }
         let mut panels = Vec::new();
         let mut start = 0;
         while start < size {
@@ -51,17 +63,47 @@ impl Matrix {
         Self { size, storage: Storage::Sparse((0..size).map(column).collect()) }
     }
 
-    /// Sets `out` to `vector` times the matrix.
-    #[inline]
-    pub fn multiply(&self, vector: &[f64], out: &mut [f64]) {
+    /// Replaces `vector` with itself times the matrix.
+    #[inline(always)]
+    pub fn apply(&self, vector: &mut [f64]) {
         match &self.storage {
-            Storage::Panels(panels) => multiply_panels(panels, vector, out),
-            Storage::Sparse(columns) => {
-                for (sum, column) in out.iter_mut().zip(columns) {
-                    *sum = column.iter().map(|&(row, p)| vector[row as usize] * p).sum();
+            Storage::Small(rows) if vector.len() <= SMALL => {
+                let mut sums = rows[0].map(|p| vector[0] * p);
+                for (weight, row) in vector.iter().zip(rows).skip(1) {
+                    sums = std::array::from_fn(|to| sums[to] + weight * row[to]);
+                }
+                vector.iter_mut().zip(sums).for_each(|(p, sum)| *p = sum);
+            }
+            _ => self.apply_all(&mut [vector]),
+        }
+    }
+
+    /// Whether [`apply_all`](Self::apply_all) is quicker than taking the vectors one by one.
+    pub fn gains_from_batches(&self) -> bool {
+        matches!(self.storage, Storage::Panels(_)) && self.size >= WIDE
+    }
+
+    /// The same for several vectors, which then share each pass over the matrix.
+    pub fn apply_all(&self, vectors: &mut [&mut [f64]]) {
+        // Nothing in it outlasts the call; it only spares an allocation.
+        thread_local!(static SCRATCH: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) });
+        SCRATCH.with_borrow_mut(|before| {
+            before.clear();
+            vectors.iter().for_each(|vector| before.extend_from_slice(vector));
+            match &self.storage {
+                Storage::Small(_) => {
+                    vectors.iter_mut().for_each(|vector| self.apply(&mut vector[..self.size]))
+                }
+                Storage::Panels(panels) => multiply_panels(panels, before, vectors),
+                Storage::Sparse(columns) => {
+                    for (vector, before) in vectors.iter_mut().zip(before.chunks(self.size)) {
+                        for (sum, column) in vector.iter_mut().zip(columns) {
+                            *sum = column.iter().map(|&(row, p)| before[row as usize] * p).sum();
+                        }
+                    }
                 }
             }
-        }
+        });
     }
 
     /// The matrix whose rows are what `apply` makes of each certain state, scaled to sum to 1.
@@ -77,9 +119,8 @@ impl Matrix {
 
     pub fn squared(&self) -> Self {
         Self::of(self.size, |row| {
-            let mut once = vec![0.0; self.size];
-            self.multiply(row, &mut once);
-            self.multiply(&once, row);
+            self.apply(row);
+            self.apply(row);
         })
     }
 }
@@ -99,52 +140,92 @@ impl Panel {
         Self { columns, rows, numbers }
     }
 
-    /// Two rows are taken at a time, so that an addition need not wait for the one before.
+    /// Sets this panel's columns of `KEYS` vectors, from their values `before`. Each of `SPLIT` sums
+    /// takes its own share of the rows, so that an addition need not wait for the one before.
     #[inline(always)]
-    fn multiply<const VECTORS: usize>(
+    fn multiply<const VECTORS: usize, const KEYS: usize, const SPLIT: usize>(
         &self,
-        vector: &[f64],
-        out: &mut [f64],
+        before: &[f64],
+        out: &mut [&mut [f64]; KEYS],
         add: impl Fn(f64, f64, f64) -> f64,
     ) {
-        let mut sums = [[[0.0; LANES]; VECTORS]; 2];
-        let take = |sums: &mut [[f64; LANES]; VECTORS], weight: f64, row: &[Lanes; VECTORS]| {
-            for (sums, lanes) in sums.iter_mut().zip(row) {
-                for (sum, &p) in sums.iter_mut().zip(&lanes.0) {
-                    *sum = add(weight, p, *sum);
+        let size = out[0].len();
+        let rows = self.numbers.as_chunks::<VECTORS>().0;
+        let mut weights = [before; KEYS];
+        for (key, weights) in weights.iter_mut().enumerate() {
+            *weights = &before[key * size + self.rows.start..][..rows.len()];
+        }
+        let mut sums = [[[[0.0; LANES]; VECTORS]; KEYS]; SPLIT];
+        let whole = rows.len() / SPLIT * SPLIT;
+        for first in (0..whole).step_by(SPLIT) {
+            for (share, sums) in sums.iter_mut().enumerate() {
+                add_row(sums, &weights, rows, first + share, &add);
+            }
+        }
+        for row in whole..rows.len() {
+            add_row(&mut sums[0], &weights, rows, row, &add);
+        }
+        for (key, out) in out.iter_mut().enumerate() {
+            let mut total = sums[0][key];
+            for share in &sums[1..] {
+                for (total, part) in
+                    total.as_flattened_mut().iter_mut().zip(share[key].as_flattened())
+                {
+                    *total += part;
                 }
             }
-        };
-        let (weights, last_weight) = vector[self.rows.clone()].as_chunks::<2>();
-        let (rows, last_row) = self.numbers.as_chunks::<VECTORS>().0.as_chunks::<2>();
-        for (weights, rows) in weights.iter().zip(rows) {
-            take(&mut sums[0], weights[0], &rows[0]);
-            take(&mut sums[1], weights[1], &rows[1]);
+            match &mut out[self.columns.clone()] {
+                whole if whole.len() == VECTORS * LANES => {
+                    whole.copy_from_slice(total.as_flattened())
+                }
+                part => part.copy_from_slice(&total.as_flattened()[..self.columns.len()]),
+            }
         }
-        if let ([weight], [row]) = (last_weight, last_row) {
-            take(&mut sums[0], *weight, row);
-        }
-        let [even, odd] = sums;
-        for (out, (even, odd)) in out[self.columns.clone()]
-            .iter_mut()
-            .zip(even.as_flattened().iter().zip(odd.as_flattened()))
-        {
-            *out = even + odd;
+    }
+}
+
+#[inline(always)]
+fn add_row<const VECTORS: usize, const KEYS: usize>(
+    sums: &mut [[[f64; LANES]; VECTORS]; KEYS],
+    weights: &[&[f64]; KEYS],
+    rows: &[[Lanes; VECTORS]],
+    row: usize,
+    add: impl Fn(f64, f64, f64) -> f64,
+) {
+    for (sums, weights) in sums.iter_mut().zip(weights) {
+        for (sums, lanes) in sums.iter_mut().zip(&rows[row]) {
+            for (sum, &p) in sums.iter_mut().zip(&lanes.0) {
+                *sum = add(weights[row], p, *sum);
+            }
         }
     }
 }
 
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
-fn multiply_panels(panels: &[Panel], vector: &[f64], out: &mut [f64]) {
+fn multiply_panels(panels: &[Panel], before: &[f64], out: &mut [&mut [f64]]) {
+    use multiversion::target::target_cfg_f;
+    /// As many keys as have room for their sums in AVX-512's registers.
+    const KEYS: usize = 5;
+    const HAS_ROOM: bool = target_cfg_f!(target_feature = "avx512f");
     // Without the instruction, `mul_add` is a slow library call.
-    let has_fma =
-        multiversion::target::target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
-    let add = |a: f64, b: f64, sum: f64| if has_fma { a.mul_add(b, sum) } else { a * b + sum };
+    const HAS_FMA: bool = target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
+    let add = |a: f64, b: f64, sum: f64| if HAS_FMA { a.mul_add(b, sum) } else { a * b + sum };
+    let size = out.first().map_or(0, |vector| vector.len());
     for panel in panels {
-        if panel.columns.len() == WIDE {
-            panel.multiply::<{ WIDE / LANES }>(vector, out, add);
-        } else {
-            panel.multiply::<1>(vector, out, add);
+        let is_wide = panel.columns.len() == WIDE;
+        let grouped = if is_wide && HAS_ROOM { out.len() / KEYS * KEYS } else { 0 };
+        for (group, out) in out[..grouped].as_chunks_mut::<KEYS>().0.iter_mut().enumerate() {
+            panel.multiply::<{ WIDE / LANES }, KEYS, 1>(&before[group * KEYS * size..], out, add);
+        }
+        for (key, out) in out.iter_mut().enumerate().skip(grouped) {
+            let (before, out) = (&before[key * size..], std::array::from_mut(out));
+            if !is_wide {
+                panel.multiply::<1, 1, 2>(before, out, add);
+            } else if HAS_ROOM {
+                panel.multiply::<{ WIDE / LANES }, 1, 2>(before, out, add);
+            } else {
+                panel.multiply::<{ WIDE / LANES }, 1, 1>(before, out, add);
+            }
         }
     }
 }

@@ -82,7 +82,7 @@ impl KeyedFilter for Presence {
     }
 
     fn observe(&self, belief: &mut Belief, &reading: &usize) -> Observed {
-        self.hmm.observe(belief, reading)
+        self.hmm.step(belief, 0, reading)
     }
 
     fn report(&self, belief: &mut Belief, out: &mut Report<'_, usize>) {

@@ -67,8 +67,7 @@ pub fn lag(
             .max_by(|&a, &b| hmm.likelihood(value, a).total_cmp(&hmm.likelihood(value, b)))
     };
     let tick = |belief: &mut Belief, reading: usize| {
-        hmm.transition.advance(&mut belief.0, 1);
-        hmm.observe(belief, reading);
+        hmm.step(belief, 1, reading);
         report(belief, reading)
     };
     let sample: Vec<_> =

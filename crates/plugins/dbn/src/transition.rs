@@ -1,12 +1,15 @@
 //! How a key's value moves from tick to tick.
 
-use std::cell::RefCell;
 use std::sync::OnceLock;
 
 use lynceus_core::config::ConfigError;
+use smallvec::SmallVec;
 
 use crate::chances::{self, Chances, Either};
 use crate::matrix::Matrix;
+
+/// How many keys share a pass over a matrix.
+const BATCH: usize = 50;
 
 enum Step {
     /// With this chance, the value is drawn anew from `target`.
@@ -68,30 +71,47 @@ impl Transition {
         Ok(Self { step, powers: OnceLock::new() })
     }
 
+    /// Lets one tick pass.
+    #[inline(always)]
+    pub fn tick(&self, belief: &mut [f64]) {
+        match &self.step {
+            Step::Redraw { chance, target } => redraw(belief, *chance, target),
+            Step::RedrawEach { chances, target } => {
+                let (chances, target) = (&chances[..belief.len()], &target[..belief.len()]);
+                let drawn: f64 = belief.iter().zip(chances).map(|(p, chance)| p * chance).sum();
+                for ((p, chance), target) in belief.iter_mut().zip(chances).zip(target) {
+                    *p = *p * (1.0 - chance) + target * drawn;
+                }
+            }
+            Step::Matrix(matrix) => matrix.apply(belief),
+        }
+    }
+
+    /// Lets one tick pass for several keys, if that is quicker than one by one, and says whether.
     #[inline]
+    pub fn tick_together<'b>(&self, beliefs: impl Iterator<Item = &'b mut [f64]>) -> bool {
+        let Step::Matrix(matrix) = &self.step else { return false };
+        if matrix.gains_from_batches() {
+            let mut beliefs = beliefs.peekable();
+            while beliefs.peek().is_some() {
+                let mut batch = SmallVec::<[_; BATCH]>::new();
+                batch.extend(beliefs.by_ref().take(BATCH));
+                matrix.apply_all(&mut batch);
+            }
+        }
+        matrix.gains_from_batches()
+    }
+
     pub fn advance(&self, belief: &mut [f64], ticks: u64) {
         let size = belief.len() as u64;
         match &self.step {
-            Step::Redraw { chance, target } => {
-                let drawn =
-                    if ticks == 1 { *chance } else { -(ticks as f64 * (-chance).ln_1p()).exp_m1() };
-                belief
-                    .iter_mut()
-                    .zip(target)
-                    .for_each(|(p, target)| *p = *p * (1.0 - drawn) + target * drawn);
+            Step::Redraw { chance, target } if ticks > 1 => {
+                redraw(belief, -(ticks as f64 * (-chance).ln_1p()).exp_m1(), target);
             }
             // Past these gaps, building a power costs less than stepping.
             Step::RedrawEach { .. } if ticks > size * size => self.leap(belief, ticks),
             Step::Matrix(_) if ticks > size => self.leap(belief, ticks),
-            Step::RedrawEach { chances, target } => {
-                for _ in 0..ticks {
-                    let drawn: f64 = belief.iter().zip(chances).map(|(p, chance)| p * chance).sum();
-                    for ((p, chance), target) in belief.iter_mut().zip(chances).zip(target) {
-                        *p = *p * (1.0 - chance) + target * drawn;
-                    }
-                }
-            }
-            Step::Matrix(matrix) => (0..ticks).for_each(|_| multiply(belief, matrix)),
+            _ => (0..ticks).for_each(|_| self.tick(belief)),
         }
     }
 
@@ -101,7 +121,7 @@ impl Transition {
             self.powers.get_or_init(|| power(Matrix::of(belief.len(), |row| self.advance(row, 1))));
         loop {
             if ticks & 1 == 1 {
-                multiply(belief, &current.matrix);
+                current.matrix.apply(belief);
             }
             ticks >>= 1;
             if ticks == 0 {
@@ -112,14 +132,11 @@ impl Transition {
     }
 }
 
-/// Multiplies in place.
-#[inline]
-pub fn multiply(belief: &mut [f64], matrix: &Matrix) {
-    // Nothing in it outlasts the call; it only spares a large belief an allocation.
-    thread_local!(static SCRATCH: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) });
-    SCRATCH.with_borrow_mut(|before| {
-        before.clear();
-        before.extend_from_slice(belief);
-        matrix.multiply(before, belief);
-    });
+#[inline(always)]
+fn redraw(belief: &mut [f64], chance: f64, target: &[f64]) {
+    let target = &target[..belief.len()];
+    belief
+        .iter_mut()
+        .zip(target)
+        .for_each(|(p, target)| *p = *p * (1.0 - chance) + target * chance);
 }
