@@ -83,3 +83,18 @@ fn errors_name_the_place_and_the_cause() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn the_commands_in_the_docs_print_what_is_shown() {
+    let docs = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
+    for page in ["beliefs.md", "beliefs-reference.md"] {
+        let page = std::fs::read_to_string(docs.join(page)).unwrap();
+        let (_, session) = page.split_once("```console\n$ cat ").unwrap();
+        let mut steps = session.split("```").next().unwrap().split("$ lynceus query ");
+        let (_, evidence) = steps.next().unwrap().split_once('\n').unwrap();
+        for (command, shown) in steps.map(|step| step.split_once('\n').unwrap()) {
+            let arguments: Vec<&str> = command.split(' ').skip(1).collect();
+            assert_eq!(query(evidence, &arguments).unwrap(), shown);
+        }
+    }
+}

@@ -11,6 +11,9 @@ pub enum Code {
     Model,
     Input,
     State,
+    Conflict,
+    Budget,
+    Plugin,
     Closed,
     Internal,
 }

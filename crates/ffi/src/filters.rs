@@ -41,8 +41,9 @@ fn with<T>(
     id: jlong,
     work: impl FnOnce(&mut Filters, &mut Exchange) -> Fallible<T>,
 ) -> Fallible<T> {
-    sessions::with(id, |Session { exchange, service: Service::Filters(filters) }| {
-        work(filters, exchange)
+    sessions::with(id, |Session { exchange, service }| match service {
+        Service::Filters(filters) => work(filters, exchange),
+        Service::Beliefs(_) => Err(sessions::wrong_kind()),
     })
 }
 

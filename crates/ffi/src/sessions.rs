@@ -8,6 +8,7 @@ use jni::objects::{JByteBuffer, JClass, JString};
 use jni::sys::{jint, jlong};
 use lynceus_core::term::{Symbol, SymbolTable, Symbols};
 
+use crate::beliefs::Beliefs;
 use crate::exchange::Exchange;
 use crate::failure::{Code, Failure, Fallible, call};
 use crate::filters::Filters;
@@ -15,14 +16,21 @@ use crate::filters::Filters;
 /// What a session serves.
 pub enum Service {
     Filters(Box<Filters>),
+    Beliefs(Box<Beliefs>),
 }
 
 impl Service {
-    fn symbols(&mut self) -> &mut SymbolTable {
+    fn symbols(&mut self) -> Fallible<&mut SymbolTable> {
         match self {
-            Self::Filters(filters) => filters.pipeline.symbols_mut(),
+            Self::Filters(filters) => Ok(filters.pipeline.symbols_mut()),
+            Self::Beliefs(_) => Err(wrong_kind()),
         }
     }
+}
+
+#[cold]
+pub fn wrong_kind() -> Failure {
+    Failure(Code::Internal, "the session is of another kind".into())
 }
 
 pub struct Session {
@@ -105,10 +113,9 @@ extern "system" fn Java_lynceus_Native_intern<'l>(
     name: JString<'l>,
 ) -> jint {
     call(&mut env, |env| {
-        with(
-            id,
-            |session| Ok(session.service.symbols().intern(&name.try_to_string(env)?).0 as jint),
-        )
+        with(id, |session| {
+            Ok(session.service.symbols()?.intern(&name.try_to_string(env)?).0 as jint)
+        })
     })
 }
 
@@ -121,7 +128,7 @@ extern "system" fn Java_lynceus_Native_name<'l>(
 ) -> JString<'l> {
     call(&mut env, |env| {
         with(id, |session| {
-            Ok(env.new_string(session.service.symbols().name(Symbol(symbol as u32)))?)
+            Ok(env.new_string(session.service.symbols()?.name(Symbol(symbol as u32)))?)
         })
     })
 }

@@ -13,6 +13,7 @@ use crate::plugins::{Catalog, Origin};
 const DEFAULT_PLUGIN: &str = "ds";
 
 /// A calculus with its settings. Each agent starts a body of evidence of its own from it.
+#[derive(Clone)]
 pub struct BeliefModel {
     /// Its plugin.
     pub plugin: Plugin,

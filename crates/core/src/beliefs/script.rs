@@ -30,7 +30,9 @@ impl Notation {
         beliefs: &mut dyn BeliefRevision,
     ) -> Result<(), ScriptError> {
         let mut statements = Vec::new();
-        for (text, line) in text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).zip(1..) {
+        for (text, line) in
+            text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).zip(1..)
+        {
             let statement = self.terms.line(&mut Parser::new(text, &mut self.symbols));
             let statement = statement.map_err(|ParseError { offset, message }| ScriptError {
                 line,

@@ -14,6 +14,12 @@ public final class LynceusException extends RuntimeException {
     INPUT,
     /** State cannot be saved or restored. */
     STATE,
+    /** The evidence that bears on a query is in total conflict. */
+    CONFLICT,
+    /** An exact answer to a query would pass the node budget. */
+    BUDGET,
+    /** A plugin panicked or answered nonsense. */
+    PLUGIN,
     /** The object has been closed. */
     CLOSED,
     /** A bug in Lynceus. */
@@ -26,6 +32,10 @@ public final class LynceusException extends RuntimeException {
   LynceusException(Code code, String message) {
     super(message);
     this.code = code;
+  }
+
+  static LynceusException input(String message) {
+    return new LynceusException(Code.INPUT, message);
   }
 
   /** {@return the kind of failure, to branch on} */

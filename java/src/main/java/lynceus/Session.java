@@ -34,8 +34,13 @@ final class Session implements AutoCloseable {
     symbols = new Symbols(id);
     writer = new TermWriter(symbols);
     reader = new TermReader(symbols);
-    closing = CLEANER.register(this, new Closer(id));
+    closing = closeWhenDropped(this, id);
     grow(64);
+  }
+
+  /** Closes the native object {@code id} when {@code owner} is collected, unless cleaned before. */
+  static Cleaner.Cleanable closeWhenDropped(Object owner, long id) {
+    return CLEANER.register(owner, new Closer(id));
   }
 
   /** Starts a request. */

@@ -6,8 +6,8 @@ import jason.asSyntax.Term;
 
 /**
  * {@code lynceus.reload}: reads the agent's model and its plugins again. Filters that are unchanged
- * keep their state. If the model does not load, the old one stays and the plan fails with the
- * reason.
+ * keep their state, and evidence is judged anew. If the model does not load, the old one stays and
+ * the plan fails with the reason.
  */
 public final class reload extends LynceusAction {
   private static final long serialVersionUID = 1L;
@@ -19,8 +19,15 @@ public final class reload extends LynceusAction {
 
   @Override
   Object run(TransitionSystem ts, Unifier un, Term[] args) {
-    FilterArch.correctorOf(ts).reload();
-    FilterArch.of(ts).setAlarm();
+    UncertainBB beliefs = ts.getAg().getBB() instanceof UncertainBB ours ? ours : null;
+    FilterArch arch = FilterArch.of(ts);
+    if (beliefs == null || arch != null && arch.corrector() != null) {
+      FilterArch.correctorOf(ts).reload();
+      arch.setAlarm();
+    }
+    if (beliefs != null) {
+      BeliefAction.revise(beliefs, ts.getAg(), Revisions::reload);
+    }
     return true;
   }
 }

@@ -1,0 +1,152 @@
+package lynceus;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Degrees in Jason's own belief operations. */
+class DegreesTest {
+  @Test
+  void eventsFireOnlyAsBeliefCrossesTheThreshold() throws Exception {
+    Mind mind = new Mind("").run("+b[degree(0.4), source(ann)]; not b");
+    assertEquals(List.of(), mind.events());
+    mind.run("+b[degree(0.4), source(bob)]; ?b[degree(0.64), source(ann), source(bob)]");
+    assertEquals(List.of("+b[degree(0.64),source(bob)]"), mind.events());
+    mind.run("+b[degree(0.5), source(cat)]; -b[source(cat)]");
+    assertEquals(List.of(), mind.events());
+    mind.run("-b[source(ann)]; not b");
+    assertEquals(List.of("-b[source(ann)]"), mind.events());
+    assertEquals("0.4", mind.bel("b"));
+  }
+
+  @Test
+  void aSourceReplacesItselfButInitialAndAnonymousEvidenceAllCounts() throws Exception {
+    Mind mind = new Mind("b[degree(0.5)]. b[degree(0.5)].");
+    assertEquals("0.75", mind.bel("b"));
+    assertEquals("0.6", mind.run("+b[degree(0.6)]; +b[degree(0.6)]").bel("b"));
+    assertEquals("0.9", mind.run("lynceus.believe(b, 0.5); lynceus.believe(b, 0.5)").bel("b"));
+    assertEquals("0.6", mind.run("lynceus.retract(b, anonymous)").bel("b"));
+  }
+
+  @Test
+  void aSourceCanChangeItsMind() throws Exception {
+    Mind mind = new Mind("b.");
+    mind.events();
+    mind.run("+b[degree(0.8)]; +~b[degree(0.9)]");
+    assertEquals(
+        List.of("-b[degree(0),source(self)]", "+~b[degree(0.9),source(self)]"), mind.events());
+    mind.run("+b");
+    assertEquals(List.of("b[source(self)]"), mind.beliefs());
+    assertEquals("1", mind.bel("b"));
+  }
+
+  @Test
+  void evidenceAboutSomethingLinkedRaisesEvents() throws Exception {
+    Mind mind = new Mind("").run("lynceus.believe(~rain | wet, 0.9); lynceus.one_of([wet, dry])");
+    mind.run("+rain; ?wet[degree(0.9)]; ?~dry");
+    assertEquals(
+        List.of(
+            "+wet[degree(0.9),source(self)]",
+            "+~dry[degree(0.9),source(self)]",
+            "+rain[source(self)]"),
+        mind.events());
+    mind.run("-rain");
+    assertEquals(3, mind.events().size());
+    assertEquals(List.of(), mind.beliefs());
+  }
+
+  @Test
+  void plainBeliefsMayContradictAndOnlyAQueryAboutThemFails() throws Exception {
+    Mind mind = new Mind("p. ~p[source(bob)]. q[degree(0.7)].");
+    String failure = mind.attempt("lynceus.bel(p, _)");
+    assertTrue(
+        failure.contains("conflict: lynceus.bel: total conflict among the evidence from self, bob"),
+        failure);
+    assertEquals("0.7", mind.run("?p; ?~p; +~p; ?p").bel("q"));
+    assertEquals("1", mind.run("-p").bel("~p"));
+    assertEquals(List.of(), mind.log());
+  }
+
+  @Test
+  void patternsRemoveEvidenceWhetherOrNotItIsAccepted() throws Exception {
+    Mind mind =
+        new Mind("b(1)[degree(0.3)]. c(1). d(1)[degree(0.7)]. d(1)[degree(0.7), source(ann)].");
+    mind.run("-+b(2)[degree(0.8)]; -+b(3)[degree(0.9)]; -+c(2)[degree(0.6)]");
+    assertEquals("[[3,0.9]]", mind.all("[X,B]", "lynceus.bel(b(X), B)"));
+    assertEquals("[2]", mind.all("X", "c(X)"));
+    mind.events();
+    assertEquals("0.7", mind.run("-d(_)").bel("d(1)"));
+    assertEquals(List.of(), mind.events());
+    mind.run("-d(X)[source(ann)]; X == 1");
+    assertEquals(List.of("-d(1)[source(ann)]"), mind.events());
+    mind.run("+b(4)[degree(0.2), source(ann)]; .abolish(b(_))");
+    assertEquals("[]", mind.all("X", "lynceus.bel(b(X), _)"));
+  }
+
+  @Test
+  void aPerceptsDegreeFollowsTheFrames() throws Exception {
+    Mind mind = new Mind("");
+    assertEquals("1", mind.perceive("smoke").bel("smoke"));
+    assertEquals(List.of("+smoke[source(percept)]"), mind.events());
+    assertEquals("0.7", mind.perceive("smoke[degree(0.7)]").bel("smoke"));
+    assertEquals("0.7", mind.perceive("smoke[degree(0.7)], other").bel("smoke"));
+    assertEquals("0.2", mind.perceive("smoke[degree(0.2)], other").bel("smoke"));
+    assertEquals("0", mind.perceive("other").bel("smoke"));
+    assertEquals(
+        List.of("+other[source(percept)]", "-smoke[degree(0.2),source(percept)]"), mind.events());
+    mind.perceive("other, n::~smoke[degree(0.9)]").perceive("other");
+    assertEquals(
+        List.of("+n::~smoke[degree(0.9),source(percept)]", "-n::~smoke[degree(0),source(percept)]"),
+        mind.events());
+  }
+
+  @Test
+  void aPlanForAnyLostBeliefHearsNothingOfAnUnacceptedPercept() throws Exception {
+    Mind mind = new Mind("-Lost <- .print(Lost).").perceive("faint[degree(0.1)]").perceive("");
+    assertEquals(List.of(), mind.log());
+  }
+
+  @Test
+  void reliabilityDiscountsASourceButPlansStillSeeItsPlainBeliefs() throws Exception {
+    Mind mind = new Mind("b[degree(0.8), source(ann)]. q :- not done.");
+    mind.run("lynceus.reliability(ann, 0.4); +done[source(ann)]; ?done; not b");
+    assertEquals("0.32", mind.bel("b"));
+    assertEquals("0.4", mind.bel("done"));
+    assertEquals("0.6", mind.bel("q"));
+    mind.run("?done; lynceus.reliability(ann, 1); ?b[degree(0.8)]");
+  }
+
+  @Test
+  void badEvidenceFailsThePlanAndChangesNothing() throws Exception {
+    Mind mind = new Mind("b(1)[degree(0.7)].");
+    for (String[] bad :
+        new String[][] {
+          {"+b(1)[degree(1.5)]", "the degree is 1.5; expected a number from 0 to 1"},
+          {"-+b(2)[degree(-1)]", "the degree is -1"},
+          {"+b(1)[degree(high)]", "the degree is high"},
+          {"+b(_)[degree(0.5)]", "must be ground"},
+          {"lynceus.believe(b(1), 2)", "the degree is 2"},
+          {"lynceus.believe(b(1) & c(_), 0.5)", "is not ground"},
+          {"lynceus.believe([b(1), c], [0.7, 0.6], self)", "the masses sum to 1.3"},
+          {"lynceus.believe(not b(1), 0.5)", "`not` belongs in queries"},
+          {"lynceus.one_of([b(1), ~c])", "without ~"},
+          {"lynceus.one_of([])", "at least one atom"},
+          {"lynceus.reliability(self, 7)", "the reliability is 7"},
+          {"lynceus.bel(3, _)", "is not a formula"},
+        }) {
+      String failure = mind.attempt(bad[0] + "; +went_on");
+      assertTrue(failure != null && failure.contains(bad[1]), bad[0] + ": " + failure);
+      assertEquals(List.of("b(1)[degree(0.7),source(self)]"), mind.beliefs());
+      assertEquals("0.7", mind.bel("b(1)"));
+    }
+  }
+
+  @Test
+  void aBadInitialBeliefOrPerceptIsSkippedWithAWarning() throws Exception {
+    Mind mind = new Mind("a[degree(7)]. wet[degree(0.9)] :- rain. c.").perceive("d[degree(x)]");
+    assertEquals(List.of("c[source(self)]"), mind.beliefs());
+    assertEquals(3, mind.log().size());
+  }
+}

@@ -1,0 +1,117 @@
+package lynceus;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import jason.asSemantics.Unifier;
+import jason.asSyntax.ASSyntax;
+import jason.asSyntax.Literal;
+import jason.asSyntax.LogExpr;
+import jason.asSyntax.LogicalFormula;
+import jason.asSyntax.NumberTerm;
+import jason.asSyntax.Term;
+import jason.asSyntax.VarTerm;
+import java.util.Iterator;
+import org.junit.jupiter.api.Test;
+
+/** The internal actions that ask about degrees. */
+class QueriesTest {
+  private static final String ABC = "a[degree(0.7)]. b[degree(0.6)]. c[degree(0.5)]. ";
+
+  @Test
+  void formulaeGetThePapersValues() throws Exception {
+    Mind mind = new Mind(ABC + "safe(1). safe(2).");
+    assertEquals("0.7", mind.bel("safe(1) & safe(2) & a"));
+    assertEquals("0.7", mind.bel("a & a"));
+    assertEquals("1", mind.bel("a | not a"));
+    assertEquals("1", mind.bel("a | ~a"));
+    assertEquals("0.56", mind.bel("(a & b) | (a & c)"));
+    mind.run("lynceus.believe(~a, 0.3); lynceus.conflict(a, 0.21); lynceus.pl(unheard_of, 1)");
+    assertEquals(49.0 / 79, Double.parseDouble(mind.bel("a")), 1e-9);
+    mind.run(
+        "lynceus.holds(b, 0.6, 1); not lynceus.holds(b, 0.61, 1); not lynceus.holds(b, 0, 0.9)");
+  }
+
+  @Test
+  void aMassFunctionOverAFrameCombinesAsZadehShowed() throws Exception {
+    new Mind("")
+        .run("lynceus.one_of([peter, paul, mary])")
+        .run("lynceus.believe([peter, paul], [0.99, 0.01], ann)")
+        .run("lynceus.believe([mary, paul], [0.99, 0.01], bob)")
+        .run("lynceus.bel(paul, 1); lynceus.conflict(paul, 0.9999); ?paul; not peter");
+  }
+
+  @Test
+  void queriesBacktrackOverAllThatIsKnownForOrAgainst() throws Exception {
+    Mind mind = new Mind("m(1)[degree(0.2)]. m(2). ~m(3). n(1)[degree(0.5)].");
+    mind.run("lynceus.bel(m(9), 0)");
+    assertEquals("[[2,1],[1,0.2],[3,0]]", mind.all("[X,B]", "lynceus.bel(m(X), B)"));
+    assertEquals("[0.6]", mind.all("B", "lynceus.bel(m(X) | n(X), B) & X == 1"));
+    assertEquals("[2]", mind.all("X", "lynceus.holds(m(X), 0.9, 1)"));
+  }
+
+  @Test
+  void proofsThatShareABeliefAreNotIndependent() throws Exception {
+    Mind mind = new Mind(ABC + "p :- a & b. p :- a & c. q :- not a. r :- p | q.");
+    assertEquals("0.56", mind.bel("p"));
+    assertEquals("0.86", mind.bel("r"));
+    assertEquals("0.78", mind.run("+p[degree(0.5)]").bel("p"));
+  }
+
+  @Test
+  void rulesMayRecurseComputeAndCallInternalActions() throws Exception {
+    Mind mind =
+        new Mind(
+            """
+            edge(a,b)[degree(0.9)]. edge(b,a)[degree(0.9)]. edge(b,c)[degree(0.8)]. edge(a,c)[degree(0.5)].
+            path(X,Y) :- edge(X,Y).
+            path(X,Y) :- edge(X,Z) & path(Z,Y).
+            bomb(1)[degree(0.5)]. bomb(3)[degree(0.4)]. bomb(7).
+            danger(X) :- .range(X, 1, 3) & bomb(Y) & math.abs(X - Y) <= 1.
+            clear([]).
+            clear([H|T]) :- not bomb(H) & clear(T).
+            mined([]).
+            mined([H|T]) :- bomb(H) & mined(T).
+            up(N) :- rung(N) & up(N + 1).
+            loop(N) :- loop(N + 1).
+            """);
+    assertEquals("0.86", mind.bel("path(a,c)"));
+    assertEquals("[[1,0.5],[2,0.7],[3,0.4]]", mind.all("[X,B]", "lynceus.bel(danger(X), B)"));
+    assertEquals("0.3", mind.bel("clear([1,2,3])"));
+    assertEquals("0", mind.bel("clear([1,7])"));
+    assertEquals("0", mind.bel("up(1)"));
+    mind.run("lynceus.pl(up(1), 1); +~bomb(9)[degree(0.75)]; lynceus.pl(mined([8, 9]), 0.25)");
+    assertTrue(mind.attempt("lynceus.bel(loop(1), _)").contains("recurse over 200 deep"));
+  }
+
+  @Test
+  void whyListsTheLinkedEvidenceAndRetractTakesPatterns() throws Exception {
+    Mind mind = new Mind("rain[degree(0.7), source(radio)]. other(1). other(2)[degree(0.3)].");
+    mind.run("lynceus.believe(~rain | wet, 0.9, law); lynceus.believe(wet, 0.1)");
+    assertEquals(
+        "[[evidence(rain,0.7,radio),evidence((~rain | wet),0.9,law),evidence(wet,0.1,anonymous)]]",
+        mind.all("E", "lynceus.why(wet, E)"));
+    assertEquals("0.1", mind.run("lynceus.retract(_, law)").bel("wet"));
+    mind.run("lynceus.retract(other(_), _); not other(_); lynceus.why(other(2), [])");
+    mind.run("lynceus.retract(_, _); lynceus.why(rain | wet, []); not rain");
+  }
+
+  @Test
+  void aFlatChainOfThousandsIsNotDeepNesting() throws Exception {
+    Mind mind = new Mind("");
+    LogicalFormula chain = Literal.LTrue;
+    for (int n = 0; n < 5000; n++) {
+      Literal atom = ASSyntax.createLiteral("a", ASSyntax.createNumber(n));
+      mind.agent.addBel(atom.copy().addAnnots(Literals.degree(0.9999)));
+      chain = new LogExpr(atom, LogExpr.LogicalOp.and, chain);
+    }
+    VarTerm result = new VarTerm("B");
+    Literal call = ASSyntax.createLiteral("bel", chain, result);
+    bel action = new bel();
+    Term[] arguments = action.prepareArguments(call, new Unifier());
+    Iterator<?> answers =
+        (Iterator<?>) action.execute(mind.agent.getTS(), new Unifier(), arguments);
+    double found = ((NumberTerm) ((Unifier) answers.next()).get(result)).solve();
+    assertEquals(Math.pow(0.9999, 5000), found, 1e-9);
+  }
+}
