@@ -112,7 +112,7 @@ impl Matrix {
             let mut row: Vec<f64> = (0..size).map(|to| f64::from(to == from)).collect();
             apply(&mut row);
             let sum: f64 = row.iter().sum();
-            row.iter().map(|p| p / sum).collect()
+            row.iter().map(|p| kept_possible(p / sum)).collect()
         };
         Self::new(&(0..size).map(row).collect::<Vec<_>>())
     }
@@ -123,6 +123,12 @@ impl Matrix {
             self.apply(row);
         })
     }
+}
+
+/// Lifts a tiny probability so far that the product of two cannot underflow to "impossible".
+#[inline]
+pub fn kept_possible(p: f64) -> f64 {
+    if p > 0.0 { p.max(1e-150) } else { 0.0 }
 }
 
 impl Panel {

@@ -6,7 +6,7 @@ use lynceus_core::config::ConfigError;
 use smallvec::SmallVec;
 
 use crate::chances::{self, Chances, Either};
-use crate::matrix::Matrix;
+use crate::matrix::{Matrix, kept_possible};
 
 /// How many keys share a pass over a matrix.
 const BATCH: usize = 50;
@@ -106,7 +106,13 @@ impl Transition {
         let size = belief.len() as u64;
         match &self.step {
             Step::Redraw { chance, target } if ticks > 1 => {
-                redraw(belief, -(ticks as f64 * (-chance).ln_1p()).exp_m1(), target);
+                let log_kept = ticks as f64 * (-chance).ln_1p();
+                // A value that the prior rules out lives only on what is kept, however little.
+                let kept = if *chance < 1.0 { log_kept.max(-300.0).exp() } else { 0.0 };
+                let drawn = if kept < 0.5 { 1.0 - kept } else { -log_kept.exp_m1() };
+                for (p, target) in belief.iter_mut().zip(target) {
+                    *p = kept_possible(*p) * kept + target * drawn;
+                }
             }
             // Past these gaps, building a power costs less than stepping.
             Step::RedrawEach { .. } if ticks > size * size => self.leap(belief, ticks),
@@ -121,6 +127,7 @@ impl Transition {
             self.powers.get_or_init(|| power(Matrix::of(belief.len(), |row| self.advance(row, 1))));
         loop {
             if ticks & 1 == 1 {
+                belief.iter_mut().for_each(|p| *p = kept_possible(*p));
                 current.matrix.apply(belief);
             }
             ticks >>= 1;
