@@ -52,7 +52,6 @@ pub(super) struct Knowledge<F: KeyedFilter> {
     pub applied: Applied<F::State>,
     next_sweep: usize,
     pub census: Census,
-    #[serde(skip)]
     pub warnings: Warnings,
 }
 
@@ -92,7 +91,7 @@ impl<F: KeyedFilter> Keyed<F> {
             self.is_held(touch, next_tick)
         });
         known.applied.clear();
-        self.end_unseen_tick(&mut known.unseen, outlook, tick);
+        self.end_unseen_tick(known, outlook);
         if known.table.keys.entries.len() >= known.next_sweep {
             self.sweep(known);
         }
@@ -179,14 +178,17 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
         let mut reading_order: Vec<_> = (0..layout.channels.len()).collect();
         reading_order.retain(|&index| layout.channels[index].spec.source != Source::Nothing);
         reading_order.sort_by_key(|&index| !layout.channels[index].has_whole_key);
+        let absence = filter.absence();
+        // Such keys are read in every tick, and holding them would only keep them from being dropped.
+        let is_always_read = absence.is_some() && matches!(view, View::Everywhere);
         Ok(Self {
-            absence: filter.absence(),
+            absence,
             filter,
             layout,
             reading_order,
             view,
             rules,
-            hold: common.hold.unwrap_or(0),
+            hold: common.hold.filter(|_| !is_always_read).unwrap_or(0),
         })
     }
 

@@ -13,9 +13,15 @@ pub(super) enum Warning {
     NoKey,
     NoSinglePlace,
     NeverRepeats,
+    ViewsForgotten,
 }
 
 impl Warning {
+    /// What it is about when that is no percept.
+    fn subject(self) -> &'static str {
+        if matches!(self, Self::ViewsForgotten) { "`in_view`" } else { "a reading" }
+    }
+
     fn message(self) -> &'static str {
         match self {
             Self::Unreadable => {
@@ -35,6 +41,10 @@ impl Warning {
             Self::NoSinglePlace => {
                 "`context` has several solutions and not exactly one fits, so it passes unchanged; narrow `context`"
             }
+            Self::ViewsForgotten => {
+                "the oldest views are being forgotten, so a key that was never reported loses what its absence \
+                 in them taught; to keep that, let `in_view` list the keys with a percept such as `cell(X, Y, _)`"
+            }
             Self::NeverRepeats => {
                 "no key has been read twice, so there is nothing to correct from; if a variable of the pattern \
                  is a time or a measurement, write `_` in its place"
@@ -43,10 +53,11 @@ impl Warning {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Warnings {
     raised: u8,
     /// Those not yet told, each with the place of the percept that caused it.
+    #[serde(skip)]
     due: Vec<(Warning, u32)>,
 }
 
@@ -65,7 +76,7 @@ impl Warnings {
             let percept =
                 frame.iter().nth(percept as usize).map(|percept| percept.to_text(symbols));
             let subject: String =
-                percept.as_deref().unwrap_or("a reading").chars().take(120).collect();
+                percept.as_deref().unwrap_or(warning.subject()).chars().take(120).collect();
             out.warn(&format!("{subject}: {}", warning.message()));
         }
     }

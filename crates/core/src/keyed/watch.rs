@@ -8,7 +8,8 @@ use super::KeyedFilter;
 use super::engine::{Keyed, Knowledge};
 use super::layout::{Layout, Places};
 use super::setup::{condition, unbound};
-use super::table::{Dated, UNSTARTED};
+use super::table::{Dated, NONE, UNSTARTED};
+use super::warnings::Warning;
 use crate::config::{Config, ConfigError};
 use crate::term::{Bindings, Cell, Condition, Frame, FrameBuf};
 
@@ -154,13 +155,9 @@ impl<F: KeyedFilter> Keyed<F> {
 
     /// Ends `tick` for the keys that were never reported.
     #[inline]
-    pub(super) fn end_unseen_tick(
-        &self,
-        unseen: &mut Unseen<F::State>,
-        outlook: &Outlook,
-        tick: u64,
-    ) {
+    pub(super) fn end_unseen_tick(&self, known: &mut Knowledge<F>, outlook: &Outlook) {
         let Some(absence) = &self.absence else { return };
+        let (unseen, tick) = (&mut known.unseen, known.tick);
         if let Some(acted) = unseen.acted.take() {
             unseen.known = acted;
         }
@@ -180,9 +177,26 @@ impl<F: KeyedFilter> Keyed<F> {
                     ticks: 1,
                 }),
             }
-            if unseen.history.len() > MAX_VIEWS {
+            let has_faded = unseen.history.front().is_some_and(|stay| self.has_faded(stay, tick));
+            if has_faded || unseen.history.len() > MAX_VIEWS {
                 unseen.history.pop_front();
+                if !has_faded {
+                    known.warnings.raise(Warning::ViewsForgotten, NONE);
+                }
             }
         }
+    }
+
+    /// Whether by `tick` it no longer matters that a key was absent during `stay`, nor that it was
+    /// watched at all so long ago.
+    fn has_faded(&self, stay: &Stay, tick: u64) -> bool {
+        let last = stay.first_tick + stay.ticks - 1;
+        let unwatched = Dated { state: self.filter.start(), tick: last };
+        let mut absent = unwatched.clone();
+        self.miss(&mut absent, last, self.absence.as_ref());
+        let now = self.caught_up(&unwatched, tick);
+        tick > last
+            && self.filter.indistinguishable(&self.caught_up(&absent, tick), &now)
+            && self.filter.indistinguishable(&now, &self.caught_up(&unwatched, tick + 1))
     }
 }
