@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 /// the latest failures can still be taken back.
 pub const REVISABLE_FAILURES: usize = 16;
 
+/// How many results wait for a tick at most. Each holds a frame, and a stuck clock takes none.
+pub const MAX_WAITING: usize = 10_000;
+
 #[derive(Clone, Serialize, Deserialize)]
 struct Started {
     id: u64,
@@ -52,6 +55,16 @@ impl Actions {
             self.failed.drain(..self.failed.len().saturating_sub(REVISABLE_FAILURES));
         }
         self.ended.push((action, succeeded));
+    }
+
+    /// Drops the older half of too many waiting results, and says whether it had to.
+    #[inline]
+    pub fn shed(&mut self) -> bool {
+        let is_full = self.ended.len() > MAX_WAITING;
+        if is_full {
+            self.ended.drain(..self.ended.len() - MAX_WAITING / 2);
+        }
+        is_full
     }
 
     /// For a restored state: the results of these will never come.

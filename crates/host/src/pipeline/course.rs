@@ -76,6 +76,7 @@ impl Pipeline {
     pub(crate) fn replay(&mut self, line: &mut Line) -> Outcome {
         let changed = line.time.is_some_and(|now| self.catch_up(now));
         if self.uses_actions() {
+            self.shed_actions();
             for (at, action) in line.actions.as_frame().iter().enumerate() {
                 let before = line.before.get(at).and_then(Option::as_ref);
                 self.course.actions.add(action, true, before.map(FrameBuf::as_frame));

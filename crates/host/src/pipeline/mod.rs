@@ -157,6 +157,17 @@ impl Pipeline {
     /// Notes the result of an action. A recent failure may still be followed by success.
     pub fn action_ended(&mut self, id: u64, succeeded: bool) {
         self.course.actions.end(id, succeeded);
+        self.shed_actions();
+    }
+
+    #[inline]
+    fn shed_actions(&mut self) {
+        if self.course.actions.shed() {
+            self.warnings.add(format!(
+                "over {} actions have ended without a tick, so the oldest are forgotten; check `clock`",
+                actions::MAX_WAITING
+            ));
+        }
     }
 
     /// Adds the estimates of the filter `stage`, or of all filters, to `out`. Where several filters
