@@ -9,6 +9,7 @@ pub mod latency;
 pub mod model;
 pub mod pipeline;
 pub mod plugins;
+pub mod state;
 pub mod trace;
 
 use std::io;
