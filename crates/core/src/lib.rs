@@ -7,6 +7,7 @@ pub mod abi;
 pub mod beliefs;
 pub mod config;
 pub mod filter;
+pub mod fit;
 pub mod keyed;
 pub mod kit;
 pub mod per_variable;

@@ -25,8 +25,9 @@ pub struct FilterCalls {
     /// stay valid until the next call on this state.
     pub estimates:
         unsafe extern "C" fn(Handle, RSlice<'_, u64>, SymbolCalls) -> Outcome<Estimates<'static>>,
-    #[sabi(last_prefix_field)]
     pub save: unsafe extern "C" fn(Handle, SymbolCalls) -> Outcome<RVec<u8>>,
+    #[sabi(last_prefix_field)]
+    pub fit: crate::fit::FitCalls_Ref,
 }
 
 #[repr(C)]

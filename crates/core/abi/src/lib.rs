@@ -12,6 +12,7 @@
 
 pub mod beliefs;
 pub mod filter;
+pub mod fit;
 
 use abi_stable::StableAbi;
 use abi_stable::std_types::{ROption, RResult, RStr, RString, RVec};

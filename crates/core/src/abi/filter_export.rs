@@ -51,6 +51,7 @@ pub fn filter_module<F: FilterFactory>(name: &'static str, version: &'static str
         correct,
         estimates,
         save,
+        fit: super::fit_export::fit_calls::<F>(),
     };
     Module {
         name: name.into(),
@@ -98,18 +99,13 @@ unsafe extern "C" fn restore(
 }
 
 #[inline]
-fn frame(frame: abi::Frame<'_>) -> Frame<'_> {
+pub(super) fn frame(frame: abi::Frame<'_>) -> Frame<'_> {
     Frame { cells: cast_slice(frame.cells.as_slice()), spans: frame.percepts.as_slice() }
 }
 
-unsafe extern "C" fn correct(
-    state: Handle,
-    step: &abi::Step<'_>,
-    symbols: SymbolCalls,
-) -> Outcome<abi::Edits<'static>> {
-    // SAFETY: the module's contract.
-    let (started, mut symbols) = unsafe { (&mut *state.cast::<Started>(), Lent::new(symbols)) };
-    let step = Step {
+#[inline]
+pub(super) fn step<'a>(step: &abi::Step<'a>) -> Step<'a> {
+    Step {
         tick: step.tick,
         frame: frame(step.frame),
         raw: frame(step.raw),
@@ -119,7 +115,17 @@ unsafe extern "C" fn correct(
             results: step.results.as_slice(),
             before: frame(step.before_actions),
         },
-    };
+    }
+}
+
+unsafe extern "C" fn correct(
+    state: Handle,
+    step: &abi::Step<'_>,
+    symbols: SymbolCalls,
+) -> Outcome<abi::Edits<'static>> {
+    // SAFETY: the module's contract.
+    let (started, mut symbols) = unsafe { (&mut *state.cast::<Started>(), Lent::new(symbols)) };
+    let step = self::step(step);
     let Started { state, corrections: out, .. } = started;
     guard(move || {
         out.clear();

@@ -108,15 +108,7 @@ impl FilterState {
         out: &mut FrameBuf,
         mut origin: impl FnMut(Option<usize>),
     ) -> Result<&str, PluginError> {
-        let crossing = abi::Step {
-            tick: step.tick,
-            frame: frame(step.frame),
-            raw: frame(step.raw),
-            previous: frame(step.previous),
-            actions: frame(step.actions.terms),
-            results: step.actions.results.into(),
-            before_actions: frame(step.actions.before),
-        };
+        let crossing = crossing(step);
         // SAFETY: the handle is live and ours alone. The edits are used only while `self` is borrowed.
         let edits =
             unsafe { self.calls.correct()(self.handle, &crossing, lend(symbols)) }.into_result()?;
@@ -209,12 +201,25 @@ impl Drop for FilterState {
 }
 
 #[inline]
-fn frame(frame: Frame<'_>) -> abi::Frame<'_> {
+pub(super) fn crossing<'a>(step: &Step<'a>) -> abi::Step<'a> {
+    abi::Step {
+        tick: step.tick,
+        frame: frame(step.frame),
+        raw: frame(step.raw),
+        previous: frame(step.previous),
+        actions: frame(step.actions.terms),
+        results: step.actions.results.into(),
+        before_actions: frame(step.actions.before),
+    }
+}
+
+#[inline]
+pub(super) fn frame(frame: Frame<'_>) -> abi::Frame<'_> {
     abi::Frame { cells: cast_slice(frame.cells).into(), percepts: frame.spans.into() }
 }
 
 #[cold]
-fn nonsense(what: impl std::fmt::Display) -> PluginError {
+pub(super) fn nonsense(what: impl std::fmt::Display) -> PluginError {
     PluginError(format!("the plugin returned nonsense: {what}"))
 }
 

@@ -7,6 +7,8 @@ mod beliefs_export;
 mod beliefs_import;
 mod filter_export;
 mod filter_import;
+mod fit_export;
+mod fit_import;
 mod guard;
 mod plugin;
 mod symbols;
@@ -17,6 +19,7 @@ pub use beliefs_import::LoadedBeliefs;
 #[doc(hidden)]
 pub use filter_export::filter_module;
 pub use filter_import::{FilterState, LoadedFilter};
+pub use fit_import::LoadedLearner;
 pub use guard::PluginError;
 pub use lynceus_abi::{ENTRY_PREFIX, Entry, EntryPoint, MAJOR, MINOR};
 #[doc(hidden)]

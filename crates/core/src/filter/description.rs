@@ -36,6 +36,8 @@ pub struct Claim {
     pub patterns: Vec<String>,
     /// The variables that hold the value. None, with one pattern, means present or absent.
     pub value: Vec<String>,
+    /// For each of those variables, the length of a full turn if it is an angle. May be empty.
+    pub periods: Vec<Option<f64>>,
 }
 
 impl Claim {
@@ -44,6 +46,7 @@ impl Claim {
         Self {
             patterns: vec![pattern.to_owned()],
             value: value.iter().map(|&name| name.to_owned()).collect(),
+            periods: Vec::new(),
         }
     }
 }

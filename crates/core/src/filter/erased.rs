@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Corrections, Description, Estimates, Filter, Query, Step};
 use crate::config::{Config, ConfigError};
+use crate::fit::Learning;
 use crate::term::Symbols;
 use crate::{Error, saved};
 
@@ -12,11 +13,21 @@ use crate::{Error, saved};
 pub trait FilterFactory {
     /// Builds the filter that `config` asks for.
     fn build(config: &mut Config<'_>) -> Result<AnyFilter, ConfigError>;
+
+    /// Builds the learner for that filter, as [`Filter::learner`] does.
+    #[allow(unused_variables)]
+    fn build_learner(config: &mut Config<'_>) -> Learning {
+        Ok(None)
+    }
 }
 
 impl<F: Filter> FilterFactory for F {
     fn build(config: &mut Config<'_>) -> Result<AnyFilter, ConfigError> {
         Ok(AnyFilter(Arc::new(F::new(config)?)))
+    }
+
+    fn build_learner(config: &mut Config<'_>) -> Learning {
+        F::learner(config)
     }
 }
 

@@ -20,6 +20,7 @@ pub use step::{Action, ActionLog, Actions, PerTick, Step};
 
 use crate::Error;
 use crate::config::{Config, ConfigError};
+use crate::fit::Learning;
 use crate::term::Symbols;
 
 /// Corrects an agent's percepts, a frame at a time.
@@ -56,4 +57,10 @@ pub trait Filter: Sized + Send + Sync + 'static {
     /// Says how sure the filter is. Estimates beyond those that `query` asks for do no harm.
     #[allow(unused_variables)]
     fn estimates(&self, state: &Self::State, query: Query<'_>, out: &mut Estimates) {}
+
+    /// Starts fitting the filter's numbers, which `config` may lack, for `lynceus learn`.
+    #[allow(unused_variables)]
+    fn learner(config: &mut Config<'_>) -> Learning {
+        Ok(None)
+    }
 }

@@ -14,6 +14,7 @@ use super::{KeyedFilter, Observed};
 use crate::Error;
 use crate::config::{Config, ConfigError};
 use crate::filter::{Claim, Corrections, Description, Estimates, Filter, Query, Step};
+use crate::fit::Learning;
 use crate::term::{Cell, Symbols};
 
 /// Keys are first looked at for dropping when there are this many, then each time they have doubled.
@@ -78,7 +79,7 @@ impl<F: KeyedFilter> Keyed<F> {
     }
 
     #[inline]
-    fn end_tick(&self, known: &mut Knowledge<F>, outlook: &Outlook, next_tick: u64) {
+    pub(super) fn end_tick(&self, known: &mut Knowledge<F>, outlook: &Outlook, next_tick: u64) {
         let tick = known.tick;
         known.table.end_tick(|committed, touch| {
             if touch.reading.is_some() || committed.tick != UNSTARTED || self.layout.always_on {
@@ -201,7 +202,11 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
                     .iter()
                     .map(|&variable| self.layout.scope.name(variable).to_owned())
                     .collect();
-                description.corrects.push(Claim { patterns: channel.spec.patterns.clone(), value });
+                description.corrects.push(Claim {
+                    patterns: channel.spec.patterns.clone(),
+                    value,
+                    periods: self.filter.periods(),
+                });
             }
             if channel.spec.source == Source::Percept && self.absence.is_none() {
                 description.expects.push(channel.spec.patterns.join(" | "));
@@ -290,5 +295,9 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
 
     fn estimates(&self, state: &KeyedState<F>, query: Query<'_>, out: &mut Estimates) {
         self.estimate(state, query, out);
+    }
+
+    fn learner(config: &mut Config<'_>) -> Learning {
+        F::learner(config)
     }
 }

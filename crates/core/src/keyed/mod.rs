@@ -7,8 +7,10 @@
 mod answers;
 mod engine;
 mod exchange;
+mod history;
 mod layout;
 mod readings;
+mod recorder;
 mod rules;
 mod setup;
 mod table;
@@ -17,12 +19,15 @@ mod watch;
 
 pub use engine::{Keyed, KeyedState};
 pub use exchange::{Estimator, Observed, Report, Value};
+pub use history::{Effect, History, KeyedLearner, Point, Seen};
 pub use layout::Source;
+pub use recorder::learner;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use setup::{ChannelSpec, Setup};
 
 use crate::config::{Config, ConfigError};
+use crate::fit::Learning;
 use crate::term::{Bindings, Scope};
 
 /// How one key's state starts, moves, takes a reading and is reported.
@@ -98,6 +103,17 @@ pub trait KeyedFilter: Sized + Send + Sync + 'static {
     /// What the filter does with one key, in sentences, for `lynceus check`.
     fn summary(&self) -> String {
         String::new()
+    }
+
+    /// For each variable of `value`, the length of a full turn if it is an angle, for `lynceus score`.
+    fn periods(&self) -> Vec<Option<f64>> {
+        Vec::new()
+    }
+
+    /// Starts fitting the filter's numbers for `lynceus learn`: `keyed::learner::<MyLearner>(config)`,
+    /// with a [`KeyedLearner`].
+    fn learner(config: &mut Config<'_>) -> Learning {
+        Ok(None)
     }
 
     /// [`advance`](Self::advance), then [`observe`](Self::observe), for filters that do both better

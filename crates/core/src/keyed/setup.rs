@@ -72,6 +72,11 @@ impl<'s, 'c> Setup<'s, 'c> {
         self.common.value.as_ref().map_or(&[], Strings::as_slice)
     }
 
+    /// The setting `hold`.
+    pub fn hold(&self) -> u64 {
+        self.common.hold.unwrap_or(0)
+    }
+
     /// Declares a channel, in place of `percept`, and returns its number. The channels share their
     /// variables. One that lacks some of the key is evidence for every known key that fits it.
     pub fn add_channel(&mut self, channel: ChannelSpec) -> usize {

@@ -76,7 +76,7 @@ pub fn build(config: &mut Config<'_>) -> Result<Noise, ConfigError> {
     );
     let seed =
         Dice::default().with(settings.seed).with_text(&texts.concat()).with_text(&names.concat());
-    let claim = Claim { patterns: texts, value: names.to_vec() };
+    let claim = Claim { patterns: texts, value: names.to_vec(), ..Claim::default() };
     let expects = settings.percept.into_iter().collect();
     let description =
         Description { injects_noise: true, expects, ..Description::new(summary, claim) };
