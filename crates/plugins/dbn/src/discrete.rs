@@ -15,13 +15,13 @@ use crate::values::Values;
 
 #[derive(Deserialize)]
 pub struct Settings {
-    values: Option<Vec<TermText>>,
+    pub values: Option<Vec<TermText>>,
     prior: Option<Vec<f64>>,
     noise: Option<f64>,
-    confusion: Option<Vec<Vec<f64>>>,
+    pub confusion: Option<Vec<Vec<f64>>>,
     change: Option<Chances>,
     transition: Option<Vec<Vec<f64>>>,
-    readings: Option<Vec<TermText>>,
+    pub readings: Option<Vec<TermText>>,
     min_confidence: Option<Threshold>,
     #[serde(default)]
     carry: Carry,
@@ -70,6 +70,22 @@ impl Discrete {
     }
 }
 
+/// Whether the values are whole literals, and not what one variable of `percept` stands for.
+pub fn are_literals(setup: &Setup<'_, '_>) -> Result<bool, ConfigError> {
+    let (key, message) = match (setup.percept(), setup.value().len()) {
+        (None, 0) => return Ok(true),
+        (Some(_), 1) => return Ok(false),
+        (None, _) => ("percept", "add `percept`, the pattern in which `value` stands"),
+        (Some(_), 0) => (
+            "value",
+            "add `value`, the name of the noisy variable; a percept that is only present or absent \
+             takes `detect` and `false_alarm` in place of `values` and `noise`",
+        ),
+        (Some(_), _) => ("value", "`dbn` filters one variable; write a filter for each"),
+    };
+    Err(ConfigError::new(key, message))
+}
+
 fn sensor(settings: &mut Settings, values: usize, readings: usize) -> Result<Sensor, ConfigError> {
     match chances::either(
         ("noise", settings.noise),
@@ -116,29 +132,7 @@ impl KeyedFilter for Discrete {
     type Reading = usize;
 
     fn new(mut settings: Settings, setup: &mut Setup<'_, '_>) -> Result<Self, ConfigError> {
-        let are_literals = match (setup.percept(), setup.value().len()) {
-            (None, 0) => true,
-            (Some(_), 1) => false,
-            (None, _) => {
-                return Err(ConfigError::new(
-                    "percept",
-                    "add `percept`, the pattern in which `value` stands",
-                ));
-            }
-            (Some(_), 0) => {
-                return Err(ConfigError::new(
-                    "value",
-                    "add `value`, the name of the noisy variable; a percept that is only present or absent takes \
-                 `detect` and `false_alarm` in place of `values` and `noise`",
-                ));
-            }
-            (Some(_), _) => {
-                return Err(ConfigError::new(
-                    "value",
-                    "`dbn` filters one variable; write a filter for each",
-                ));
-            }
-        };
+        let are_literals = are_literals(setup)?;
         let listed = settings.values.as_ref().ok_or_else(|| {
             ConfigError::new("values", "add `values`, the list of possible values; `lynceus learn` can find them in a recording")
         })?;

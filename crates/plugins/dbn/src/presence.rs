@@ -12,8 +12,8 @@ use crate::transition::Transition;
 
 /// The values, in the order of a matrix's rows; the readings are "reported" and "not reported".
 const VALUES: [&str; 2] = ["true", "false"];
-const PRESENT: usize = 0;
-const ABSENT: usize = 1;
+pub const PRESENT: usize = 0;
+pub const ABSENT: usize = 1;
 
 #[derive(Deserialize)]
 pub struct Settings {
@@ -34,6 +34,12 @@ impl Presence {
     fn holds(&self, belief: &Belief) -> bool {
         belief.0[PRESENT] >= self.min_confidence - ROUNDING
     }
+}
+
+/// The value that `text` names in the setting `key`.
+pub fn named(key: &str, text: &str) -> Result<usize, ConfigError> {
+    let place = VALUES.iter().position(|&value| value == text);
+    place.ok_or_else(|| ConfigError::new(key, unknown("value", text, VALUES)).at(text))
 }
 
 fn required(key: &str, value: Option<f64>, when: &str) -> Result<f64, ConfigError> {
@@ -113,12 +119,7 @@ impl KeyedFilter for Presence {
     }
 
     fn add_rule(&mut self, rule: &mut Config<'_>, _: &Scope) -> Result<bool, ConfigError> {
-        self.hmm.add_rule(rule, |_, key, text| {
-            VALUES
-                .iter()
-                .position(|&value| value == text)
-                .ok_or_else(|| ConfigError::new(key, unknown("value", text, VALUES)).at(text))
-        })
+        self.hmm.add_rule(rule, |_, key, text| named(key, text))
     }
 
     fn act(&self, belief: &mut Belief, rule: usize, _: &Bindings<'_>) {

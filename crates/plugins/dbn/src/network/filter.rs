@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::channels::{self, Channel, Link};
 use super::{Bif, Inference, MAX_FILE_BYTES, Sliced};
-use crate::chances::chance;
+use crate::chances::{self, chance};
 
 /// Probabilities that differ by less than this share are the same but for rounding.
 const ROUNDING: f64 = 1e-14;
@@ -28,6 +28,9 @@ pub struct Settings {
     report: BTreeMap<String, Strings>,
     #[serde(default)]
     min_confidence: f64,
+    /// Rows that take the place of the file's, by the name of their node.
+    #[serde(default)]
+    tables: BTreeMap<String, Vec<Vec<f64>>>,
 }
 
 #[derive(Deserialize)]
@@ -75,9 +78,24 @@ impl Settings {
         })?;
         let named: Vec<&str> =
             self.observe.keys().chain(self.report.keys()).map(|n| &**n).collect();
-        Bif::parse(&text)
-            .and_then(|bif| Sliced::new(bif, endings, &named))
-            .map_err(|e| self.error(e))
+        let mut bif = Bif::parse(&text).map_err(|e| self.error(e))?;
+        for (name, rows) in &self.tables {
+            let Some(node) = bif.nodes.iter_mut().find(|node| node.name == *name) else {
+                let names = bif.nodes.iter().map(|node| &*node.name);
+                return Err(ConfigError::new("tables", unknown("node", name, names)).at(name));
+            };
+            let (height, width) = (node.table.len() / node.states.len(), node.states.len());
+            if rows.len() != height {
+                let message = format!(
+                    "`{name}` has {} rows; expected {height}, one for each choice of its parents' states",
+                    rows.len()
+                );
+                return Err(ConfigError::new("tables", message).at(name));
+            }
+            let rows = chances::rows(name, rows.clone(), height, width);
+            node.table = rows.map_err(|error| error.within("tables"))?.concat();
+        }
+        Sliced::new(bif, endings, &named).map_err(|e| self.error(e))
     }
 
     fn error(&self, problem: String) -> ConfigError {
@@ -104,6 +122,39 @@ fn links<'a>(
         Ok((variable, Link { setting, name, patterns, source, states: network.states(variable) }))
     };
     lines.map(link).collect()
+}
+
+/// A network, tied to the percepts that the model names.
+pub(super) struct Wiring {
+    pub network: Sliced,
+    pub channels: Vec<Channel>,
+    /// The variable at each place of `observe`.
+    pub observed: Vec<usize>,
+    /// The variable at each place of `report`.
+    pub reported: Vec<usize>,
+}
+
+impl Wiring {
+    pub fn new(settings: &Settings, setup: &mut Setup<'_, '_>) -> Result<Self, ConfigError> {
+        let network = settings.load(setup)?;
+        let observe = settings.observe.iter().map(|(name, observation)| match observation {
+            Observation::Percept(patterns) => (name, patterns, Source::Percept),
+            Observation::Action { action } => (name, action, Source::Action),
+        });
+        let report = settings.report.iter().map(|(name, list)| (name, list, Source::Nothing));
+        let (observed, observe) = links(&network, "observe", observe)?;
+        let (reported, report) = links(&network, "report", report)?;
+        if reported.is_empty() {
+            let message = "say what to report, as in `report = { Rain = \"rain(V)\" }`";
+            return Err(ConfigError::new("report", message));
+        }
+        let channels = channels::channels(&observe, &report, setup)?;
+        for channel in &channels {
+            setup.add_channel(channel.spec.clone());
+        }
+        setup.always_on_without_key();
+        Ok(Self { network, channels, observed, reported })
+    }
 }
 
 fn summary(settings: &Settings, network: &Sliced) -> String {
@@ -134,24 +185,7 @@ impl KeyedFilter for Network {
     type Reading = SmallVec<[(u32, u32); 2]>;
 
     fn new(settings: Settings, setup: &mut Setup<'_, '_>) -> Result<Self, ConfigError> {
-        let network = settings.load(setup)?;
-        let observe = settings.observe.iter().map(|(name, observation)| match observation {
-            Observation::Percept(patterns) => (name, patterns, Source::Percept),
-            Observation::Action { action } => (name, action, Source::Action),
-        });
-        let report = settings.report.iter().map(|(name, list)| (name, list, Source::Nothing));
-        let (observed, observe) = links(&network, "observe", observe)?;
-        let (reported, report) = links(&network, "report", report)?;
-        if reported.is_empty() {
-            let message = "say what to report, as in `report = { Rain = \"rain(V)\" }`";
-            return Err(ConfigError::new("report", message));
-        }
-        let channels = channels::channels(&observe, &report, setup)?;
-        for channel in &channels {
-            setup.add_channel(channel.spec.clone());
-        }
-        setup.always_on_without_key();
-
+        let Wiring { network, channels, observed, reported } = Wiring::new(&settings, setup)?;
         let inference =
             Inference::plan(&network, &observed, &reported).map_err(|e| settings.error(e))?;
         let mut prior = vec![0.0; inference.state_len()];

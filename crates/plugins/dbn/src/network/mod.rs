@@ -11,13 +11,17 @@ mod elimination;
 mod filter;
 mod inference;
 mod kernel;
+mod learner;
 mod program;
 mod slices;
 mod syntax;
+mod training;
+mod trellis;
 
 pub use bif::{Bif, Node};
 pub(crate) use filter::Network;
 pub use inference::Inference;
+pub(crate) use learner::NetworkLearner;
 pub use slices::{Slice, Sliced, Variable};
 
 /// The largest file.
