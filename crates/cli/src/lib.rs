@@ -5,9 +5,13 @@
 
 mod bench;
 mod check;
+mod import;
+mod learn;
 mod plugins;
+mod progress;
 mod query;
 mod replay;
+mod score;
 
 use std::ffi::OsString;
 use std::io;
@@ -21,6 +25,12 @@ use lynceus_host::plugins::Catalog;
 enum Command {
     /// Run a trace through a model, and print each corrected frame
     Replay(replay::Options),
+    /// Fit a model's numbers to traces, and print it with them filled in
+    Learn(learn::Options),
+    /// Measure each filter's error against a trace's truth
+    Score(score::Options),
+    /// Turn a CSV log into a trace
+    Import(import::Options),
     /// Validate a model, and say in words what it does
     Check(check::Options),
     /// Compute degrees of belief from a file of evidence
@@ -42,6 +52,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, catalog: &Catalog<'_>)
     };
     let done = match command {
         Command::Replay(options) => replay::run(&options, catalog),
+        Command::Learn(options) => learn::run(&options, catalog),
+        Command::Score(options) => score::run(&options, catalog),
+        Command::Import(options) => import::run(options),
         Command::Check(options) => check::run(&options, catalog),
         Command::Query(options) => query::run(&options, catalog),
         Command::Bench(options) => bench::run(&options, catalog),

@@ -5,6 +5,11 @@ use std::process::ExitCode;
 use lynceus_host::plugins::Catalog;
 
 fn main() -> ExitCode {
-    let plugins = vec![lynceus_dbn::plugin(), lynceus_ds::plugin(), lynceus_noise::plugin()];
+    let plugins = vec![
+        lynceus_dbn::plugin(),
+        lynceus_ds::plugin(),
+        lynceus_kalman::plugin(),
+        lynceus_noise::plugin(),
+    ];
     lynceus_cli::run(std::env::args_os(), &Catalog::linked(plugins)).into()
 }

@@ -5,10 +5,13 @@
 //! of a plugin gets past it.
 
 pub mod beliefs;
+pub mod import;
 pub mod latency;
+pub mod learn;
 pub mod model;
 pub mod pipeline;
 pub mod plugins;
+pub mod score;
 pub mod state;
 pub mod trace;
 

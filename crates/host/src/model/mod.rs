@@ -99,7 +99,11 @@ impl Model {
         })
     }
 
-    fn build(table: Table, folder: &Path, catalog: &Catalog<'_>) -> Result<Self, ConfigError> {
+    pub(crate) fn build(
+        table: Table,
+        folder: &Path,
+        catalog: &Catalog<'_>,
+    ) -> Result<Self, ConfigError> {
         let mut symbols = SymbolTable::default();
         let mut config = Config::new(table, folder, &mut symbols);
         let Settings { clock, reset, filter, beliefs } = config.settings()?;

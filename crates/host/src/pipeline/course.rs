@@ -86,6 +86,9 @@ impl Pipeline {
                 .iter()
                 .for_each(|action| self.course.actions.add(action, false, None));
         }
+        if let Some(tap) = &mut self.tap {
+            tap.expect(line);
+        }
         std::mem::swap(&mut self.incoming, &mut line.percepts);
         let outcome = self.take_in(line.time, line.same_tick, line.noisy);
         Outcome { changed: changed || outcome.changed, ..outcome }
@@ -179,6 +182,7 @@ impl Pipeline {
                 None => {}
             }
         }
+        self.tap.iter_mut().for_each(|tap| tap.is_first = true);
         (self.course.is_running, self.course.period) = (false, None);
         self.course.clock.forget();
     }
@@ -203,6 +207,9 @@ impl Pipeline {
             _ => {
                 course.actions.admit(course.tick, course.previous.as_frame());
                 self.correct(self.course.tick);
+                if self.tap.is_some() {
+                    self.teach(self.course.tick);
+                }
             }
         }
         let begins_tick = matches!(timing, Timing::Begins(_));

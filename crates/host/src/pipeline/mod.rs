@@ -5,6 +5,7 @@ mod chain;
 mod course;
 mod doubts;
 mod saving;
+mod tap;
 mod ticks;
 
 use std::sync::Arc;
@@ -51,6 +52,7 @@ pub struct Pipeline {
     warnings: Warnings,
     sampler: Sampler,
     recorder: Option<Recorder>,
+    tap: Option<Box<tap::Tap>>,
     /// The size of the symbol table at which unused symbols are next reclaimed.
     reclaim_at: usize,
 }
@@ -78,6 +80,7 @@ impl Pipeline {
             warnings: Warnings::default(),
             sampler: Sampler::default(),
             recorder: None,
+            tap: None,
             reclaim_at: saving::FIRST_RECLAIM,
             model,
         })
@@ -146,6 +149,7 @@ impl Pipeline {
     /// Whether anything depends on being told of actions.
     pub fn uses_actions(&self) -> bool {
         self.recorder.is_some()
+            || self.tap.is_some()
             || self.model.stages.iter().any(|stage| stage.description.uses_actions)
     }
 

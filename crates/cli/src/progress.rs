@@ -1,0 +1,65 @@
+//! Progress on standard error, once work has taken long enough for anyone to wonder.
+
+use std::io::{IsTerminal, stderr};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+const PATIENCE: Duration = Duration::from_secs(1);
+const REDRAW: Duration = Duration::from_millis(200);
+/// A log file gets a line this often.
+const REPEAT: Duration = Duration::from_secs(5);
+
+/// A terminal has one line that is redrawn, and wiped when this is dropped.
+pub struct Progress {
+    what: String,
+    due: Instant,
+    /// How many bytes the work has, if it is a file's.
+    size: Option<u64>,
+    calls: u32,
+    is_drawn: bool,
+}
+
+impl Progress {
+    pub fn new(what: String) -> Self {
+        Self { what, due: Instant::now() + PATIENCE, size: None, calls: 0, is_drawn: false }
+    }
+
+    /// For working through the file `path`.
+    pub fn of_file(verb: &str, path: &Path) -> Self {
+        let mut progress = Self::new(format!("{verb} {}", path.display()));
+        progress.size = path.metadata().map(|file| file.len()).ok().filter(|&size| size > 0);
+        progress
+    }
+
+    pub fn share(&mut self, share: f64) {
+        self.show(|| format!("{:.0}%", 100.0 * share));
+    }
+
+    /// Cheap enough to be called for each line.
+    pub fn bytes(&mut self, bytes: u64) {
+        self.calls = self.calls.wrapping_add(1);
+        match self.size {
+            _ if !self.calls.is_multiple_of(64) => {}
+            Some(size) => self.share(bytes as f64 / size as f64),
+            None => self.show(|| format!("{} MB", bytes / 1_000_000)),
+        }
+    }
+
+    fn show(&mut self, amount: impl FnOnce() -> String) {
+        let now = Instant::now();
+        if now < self.due {
+            return;
+        }
+        self.is_drawn = stderr().is_terminal();
+        self.due = now + if self.is_drawn { REDRAW } else { REPEAT };
+        eprint!("{}: {}{}", self.what, amount(), if self.is_drawn { '\r' } else { '\n' });
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.is_drawn {
+            eprint!("{:1$}\r", "", self.what.chars().count() + 12);
+        }
+    }
+}

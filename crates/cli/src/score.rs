@@ -1,0 +1,138 @@
+//! `lynceus score`.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::PathBuf;
+
+use anyhow::{Context, Error, Result, ensure};
+use lynceus_core::fit::rounded;
+use lynceus_host::plugins::Catalog;
+use lynceus_host::score::{Calibration, Pair, Score, Scorer, Selection};
+use lynceus_host::trace::Reader;
+use serde_json::{Map, to_value};
+
+use crate::progress::Progress;
+use crate::replay::{pipeline, step};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The model file
+    model: PathBuf,
+    /// A trace with `truth`, or a clean one if the model injects noise; - is standard input
+    trace: PathBuf,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    /// Draw truth, readings, estimate and confidence over time, for each filter's first four keys
+    #[arg(long, value_name = "FILE.svg", value_parser = svg_path)]
+    plot: Option<PathBuf>,
+    /// Draw only the keys whose percept holds this text, such as `cell(3,4,`
+    #[arg(long = "key", value_name = "TEXT", requires = "plot")]
+    keys: Vec<String>,
+    /// Draw only these frames, counted from 1
+    #[arg(long, value_name = "FIRST..LAST", value_parser = frames, requires = "plot")]
+    frames: Option<Range<u64>>,
+}
+
+/// A slip must not write the plot over a model or a trace.
+fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let is_svg = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
+    is_svg.then_some(path).ok_or("the plot is SVG; name a file that ends in .svg")
+}
+
+fn frames(text: &str) -> Result<Range<u64>, &'static str> {
+    let range = text.split_once("..").and_then(|(first, last)| {
+        Some(first.parse().ok()?..last.parse::<u64>().ok()?.checked_add(1)?)
+    });
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or("write the first and the last frame, as in 100..300")
+}
+
+pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
+    let mut pipeline = pipeline(&options.model, catalog)?;
+    let selection = Selection { keys: options.keys.clone(), frames: options.frames.clone() };
+    let mut scorer = Scorer::new(pipeline.model(), options.plot.is_some().then_some(selection))?;
+    ensure!(
+        scorer.scores().next().is_some(),
+        "{} has no filter that corrects anything; add one to be scored",
+        options.model.display()
+    );
+    let (mut reader, mut progress) =
+        (Reader::open(&options.trace)?, Progress::of_file("scoring", &options.trace));
+    while step(&mut reader, &mut pipeline)?.is_some() {
+        scorer.add(reader.line(), &mut pipeline);
+        progress.bytes(reader.bytes_read());
+    }
+    drop(progress);
+
+    if let Some(path) = &options.plot {
+        let svg = scorer.plot().map_err(Error::msg)?;
+        std::fs::write(path, svg).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    let no_truth = format!(
+        "no line of {} has \"truth\", so no error can be measured; add it, or inject noise into a clean trace",
+        options.trace.display()
+    );
+    let scores: Vec<(&str, Score)> = scorer.scores().collect();
+    if scorer.frames_with_truth() == 0 {
+        ensure!(options.plot.is_some(), no_truth);
+        crate::warn(vec![no_truth]);
+    } else {
+        let unjudged = scores.iter().filter(|(_, score)| score.error.corrected.is_none());
+        crate::warn(unjudged.map(|(name, _)| format!("filter `{name}` has no truth to be compared with; compare its pattern with the trace's \"truth\"")).collect());
+    }
+    let mut out = io::stdout().lock();
+    if options.json {
+        let entries = scores.iter().map(|(name, score)| Ok((name.to_string(), to_value(score)?)));
+        return Ok(writeln!(
+            out,
+            "{}",
+            serde_json::to_string(&entries.collect::<Result<Map<_, _>>>()?)?
+        )?);
+    }
+    for (index, (name, score)) in scores.iter().enumerate() {
+        write!(out, "{}{}", if index > 0 { "\n" } else { "" }, table(name, score))?;
+    }
+    Ok(())
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.2}%", 100.0 * share)
+}
+
+fn table(name: &str, score: &Score) -> String {
+    let row = |label: &str, pair: Pair<Option<f64>>, spell: &dyn Fn(f64) -> String| {
+        let [raw, corrected] =
+            [pair.raw, pair.corrected].map(|figure| figure.map_or("-".to_owned(), spell));
+        format!("  {label:<18}{raw:>10}{corrected:>12}\n")
+    };
+    let number = |figure: f64| rounded(figure).to_string();
+    let mut text = format!("{name:<20}{:>10}{:>12}\n", "raw", "corrected");
+    if score.measure == "share" {
+        text += &row("wrong", score.error, &percent);
+    } else if score.variables.is_empty() {
+        text += &row("RMSE", score.error, &number);
+    }
+    text.extend(
+        score
+            .variables
+            .iter()
+            .map(|(name, &error)| row(&format!("RMSE of {name}"), error, &number)),
+    );
+    let changes = [score.changes.raw, score.changes.corrected].map(|count| Some(count as f64));
+    text += &row("belief changes", changes.into(), &|count| count.to_string());
+    text += &row("lag, in ticks", score.lag, &|ticks| format!("{ticks:.2}"));
+    text.extend(score.calibration.map(|calibration| match calibration {
+        Calibration::Probabilities { confidence, accuracy, error } => format!(
+            "  It was {} sure and {} right; the calibration error is {}.\n",
+            percent(confidence), percent(accuracy), percent(error)
+        ),
+        Calibration::Deviations { within_one, within_two } => format!(
+            "  The truth was within one deviation {:.0}% of the time (ideally 68%), within two {:.0}% (95%).\n",
+            100.0 * within_one, 100.0 * within_two
+        ),
+    }));
+    text
+}

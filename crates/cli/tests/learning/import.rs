@@ -1,0 +1,121 @@
+//! CSV logs as spreadsheets and loggers write them.
+
+use crate::Folder;
+
+const TEMPLATES: [&str; 6] =
+    ["--time", "t", "--percept", "temp({room}, {read})", "--truth", "temp({room}, {real})"];
+const TRACE: &str = r#"{"time":0.5,"percepts":["temp(hall,21.5)"],"truth":["temp(hall,21)"]}
+{"time":1.0,"percepts":[],"truth":["temp(\"Küche 2\",-0.25)"]}
+{"time":1.5,"percepts":["temp(hall,1234.5)"]}
+"#;
+
+fn import(log: impl AsRef<[u8]>, options: &[&str]) -> Result<String, String> {
+    let arguments = [&["import", "log.csv"], options].concat();
+    Folder::new().write("log.csv", log).run(&arguments).map(|output| output.out)
+}
+
+#[test]
+fn every_dialect_gives_the_same_trace() {
+    let clean = "t,room,read,real\n0.5,hall,21.5,21\n1,Küche 2,,-0.25\n1.5,hall,1234.5,\n";
+    let logs = [
+        clean.to_owned(),
+        clean.trim_end().to_owned(),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n\r\n")),
+        clean.replace('\n', "\r"),
+        clean.replace(',', " , "),
+        clean.replace(',', "\t"),
+        clean.replace('\n', ",\n"),
+        clean.replace("t,room,read,real", "# T,Room,READ,Real"),
+        format!("Logger 7: t room read real\nExported,today,,\n,,,\n{clean}End of log\n"),
+        clean.replace("real\n", "real\ns,,°C,°C\n").replace("\n1.5", "\nt,room,read,real\n1.5"),
+        "sep=;\nt;room;read;real\n0,5;hall;21,5;21\n1;Küche 2;#N/A;\u{2212}0,25\n1,5;hall;1.234,5\n".to_owned(),
+        "t,room,read,real\n\"0,5\",hall,\"21,5\",21\n1,Küche 2,,\"-0,25\"\n\"1,5\",hall,\"1 234,5\",\n".to_owned(),
+        ",t,room,read,real\n0,0.5,hall,21.5,21\n1,1,Küche 2,NaN,-0.25\n2,1.5,hall,1234.5,\n".to_owned(),
+        "\"t\" \"room\" \"read\" \"real\"\n\"1\" 0.5 \"hall\"  21.5 21\n\"2\" 1 \"Küche 2\" NA -0.25\n\"3\" 1.5 \"hall\" 1234.5 NA\n".to_owned(),
+    ];
+    for log in logs {
+        assert_eq!(import(&log, &TEMPLATES).as_deref(), Ok(TRACE), "{log}");
+    }
+    let utf16: Vec<u8> =
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(import(utf16, &TEMPLATES).as_deref(), Ok(TRACE));
+    let latin: Vec<u8> = clean.chars().map(|c| c as u8).collect();
+    assert!(import(&latin, &TEMPLATES).unwrap_err().contains("log.csv:3: the text is not UTF-8"));
+    assert_eq!(
+        import(&latin, &[&TEMPLATES[..], &["--encoding", "windows-1252"]].concat()).as_deref(),
+        Ok(TRACE)
+    );
+}
+
+#[test]
+fn what_is_wrong_or_ambiguous_is_refused_at_its_line() {
+    let cases = [
+        ("t,x\n1,\"1,234\"\n", "log.csv:2: `1,234` in column `x` may be 1234 or 1.234"),
+        (
+            "t;x\r\n1;2,5\r\n\r\n2;2.5\r\n",
+            "log.csv:4: `2.5` in column `x` has another decimal mark",
+        ),
+        ("t,x\n1,21,5\n", "log.csv:2: the row has one cell more than the header"),
+        ("t,x\n1,2\n2,3,4\n", "log.csv:3: the row has 3 cells"),
+        ("t,x\n1,2\n2,21 °C\n3,4\n", "log.csv:3: column `x` holds numbers, but `21 °C` is none"),
+        ("t,x\n1,2\n2,\"3\n3,4\n", "log.csv:3: a quote opens here"),
+        ("t,x\n01/02/2024 10:00,2\n", "log.csv:2: `01/02/2024 10:00` is no time"),
+        ("t,y\n1,2\n", "log.csv:1: no column is called `x`"),
+        ("t,x,x\n1,2,3\n", "log.csv:1: several columns are called `x`"),
+        ("t,x\n", "no rows"),
+        ("", "empty"),
+    ];
+    for (log, expected) in cases {
+        let error = import(log, &["--time", "t", "--percept", "x({x})"]).unwrap_err();
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn one_column_may_hold_decimal_commas() {
+    assert_eq!(
+        import("x\n21,5\n", &["--percept", "x({x})"]).unwrap(),
+        "{\"percepts\":[\"x(21.5)\"]}\n"
+    );
+}
+
+#[test]
+fn cells_stay_text() {
+    let log = "x\n\"a),evil(\"\"\\\"\nTRUE\nX\n12345678901234567891\n";
+    let trace = import(log, &["--percept", "p({x}, \"<{x}>\")"]).unwrap();
+    let percept =
+        |line: &str| serde_json::from_str::<serde_json::Value>(line).unwrap()["percepts"][0].take();
+    let expected = [
+        r#"p("a),evil(\"\\","<a),evil(\"\\>")"#,
+        r#"p(true,"<TRUE>")"#,
+        r#"p("X","<X>")"#,
+        r#"p("12345678901234567891","<12345678901234567891>")"#,
+    ];
+    assert_eq!(trace.lines().map(percept).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn rows_group_into_frames_with_actions_and_timestamps() {
+    let log = "when,id,v,did\n23:59:59.5,1,3,\n23:59:59.5,2,4,\n00:00:01,1,5,up\n";
+    let options = [
+        "--time",
+        "when",
+        "--group",
+        "when",
+        "--percept",
+        "step({#})",
+        "--percept",
+        "v(s{id}, {v})",
+        "--action",
+        "{did}",
+    ];
+    assert_eq!(
+        import(log, &options).unwrap(),
+        "{\"time\":0.0,\"percepts\":[\"step(1)\",\"v(s1,3)\",\"v(s2,4)\"]}\n\
+         {\"time\":1.5,\"actions\":[\"up\"],\"percepts\":[\"step(2)\",\"v(s1,5)\"]}\n"
+    );
+    let dated = "t,x\n2024-03-31T01:59:00+01:00,1\n2024-03-31T03:00:00+02:00,2\n";
+    assert!(
+        import(dated, &["--time", "t", "--percept", "x({x})"]).unwrap().contains("\"time\":60.0")
+    );
+}

@@ -1,0 +1,82 @@
+//! Scores that can be worked out by hand, and plots.
+
+use serde_json::{Value, json};
+
+use crate::{Folder, assert_within, frame, lines, model};
+
+const DOOR: &str = "plugin = 'dbn'\npercept = 'door(D, S)'\nvalue = 'S'\nvalues = ['a', 'b']\nnoise = 0.2\nchange = 0.1";
+
+/// A frame for each letter; `-` is no percept, and `?` no truth at all.
+fn letters(readings: &str, truths: &str) -> Vec<Value> {
+    let door = |letter: char| (letter != '-').then(|| format!("door(1,{letter})"));
+    let line = |(reading, truth)| match truth {
+        '?' => json!({ "percepts": Value::from_iter(door(reading)) }),
+        _ => frame(door(reading), door(truth)),
+    };
+    readings.chars().zip(truths.chars()).map(line).collect()
+}
+
+fn score(settings: &str, trace: &[Value]) -> Value {
+    Folder::new().write("model.toml", model(settings)).score("model.toml", trace)
+}
+
+#[test]
+fn a_filter_that_hides_a_glitch_is_late_for_a_change() {
+    // The filter reports aaaaaaaaaabbbb.
+    let score = score(DOOR, &letters("aaaabaaaabbbbb", "aaaaaaaaabbbbb"));
+    assert_eq!((&score["raw"], &score["corrected"]), (&json!(1.0 / 14.0), &json!(1.0 / 14.0)));
+    assert_eq!(score["changes"], json!({ "raw": 4, "corrected": 2 }));
+    assert_eq!(score["lag"], json!({ "raw": 0.0, "corrected": 1.0 }));
+}
+
+#[test]
+fn missing_and_spurious_values_are_wrong_and_frames_without_truth_do_not_count() {
+    assert_eq!(score(DOOR, &letters("aa-ab-", "aaa-?-"))["raw"], 0.5);
+}
+
+#[test]
+fn calibration_compares_confidence_with_accuracy() {
+    let forgetful = DOOR.replace("change = 0.1", "change = 1");
+    let calibration = score(&forgetful, &letters("aaaa", "aabb"))["calibration"].take();
+    assert_within(&calibration["confidence"], 0.8, 1e-9);
+    assert_within(&calibration["accuracy"], 0.5, 1e-9);
+    assert_within(&calibration["error"], 0.3, 1e-9);
+}
+
+#[test]
+fn numbers_are_scored_by_rmse_and_by_the_delay_that_they_match() {
+    let wave =
+        |tick: i32| format!("x({})", (f64::from(tick) * std::f64::consts::TAU / 100.0).sin());
+    let trace: Vec<Value> = (0..400).map(|tick| frame([wave(tick - 3)], [wave(tick)])).collect();
+    let score =
+        score("plugin = 'kalman'\npercept = 'x(X)'\nvalue = 'X'\nnoise = 0\ndrift = 1", &trace);
+    // A sine and its delay by φ differ by a sine of amplitude 2 sin(φ / 2).
+    assert_within(&score["corrected"], 2.0_f64.sqrt() * (0.03 * std::f64::consts::PI).sin(), 1e-9);
+    assert_eq!((&score["measure"], &score["lag"]["raw"]), (&json!("rmse"), &json!(3.0)));
+}
+
+#[test]
+fn a_trace_without_truth_is_refused_but_can_be_plotted() {
+    let folder = Folder::new();
+    folder.write("model.toml", model(DOOR)).write("t.jsonl", lines(&letters("ab", "??")));
+    assert!(folder.run(&["score", "model.toml", "t.jsonl"]).err().unwrap().contains("\"truth\""));
+    folder.run(&["score", "model.toml", "t.jsonl", "--plot", "p.svg"]).unwrap();
+    assert!(folder.read("p.svg").contains("door(1,_)"));
+    assert!(folder.run(&["score", "model.toml", "t.jsonl", "--plot", "t.jsonl"]).is_err());
+}
+
+#[test]
+fn text_in_a_plot_stays_text_and_a_long_trace_is_thinned() {
+    let door = "door(\"</text><script>&\u{1}é\",a)".to_owned();
+    let folder = Folder::new();
+    folder
+        .write("model.toml", model(DOOR))
+        .write("t.jsonl", lines(&vec![frame([door.clone()], [door]); 20_000]));
+    folder.run(&["score", "model.toml", "t.jsonl", "--plot", "p.svg"]).unwrap();
+    let svg = folder.read("p.svg");
+    assert!(
+        svg.contains("&lt;/text&gt;&lt;script&gt;&amp;\u{fffd}é"),
+        "the key is not in the title"
+    );
+    assert!(svg.contains("one frame in 16") && svg.matches("<circle").count() < 2000);
+}

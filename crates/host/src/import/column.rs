@@ -1,0 +1,94 @@
+//! What a column holds, as judged from its first rows, and its cells as values.
+
+use super::number::{self, DecimalMark};
+use super::table::Row;
+
+/// A cell that is not empty.
+#[derive(Clone, Copy)]
+pub enum Value<'a> {
+    Number(f64),
+    Text(&'a str),
+}
+
+pub struct Column {
+    pub name: String,
+    /// Whether most of its cells are numbers.
+    pub is_numeric: bool,
+    /// `None` until something has shown it.
+    mark: Option<DecimalMark>,
+    delimiter: u8,
+    /// The first word among its numbers, and whether the user has been told of it.
+    first_word: (Option<String>, bool),
+}
+
+impl Column {
+    /// Column `index` of `sample`. A column that does not show its decimal mark has its neighbours'.
+    pub fn new(
+        name: &str,
+        index: usize,
+        sample: &[Row],
+        delimiter: u8,
+        mark: Option<DecimalMark>,
+    ) -> Self {
+        let cells =
+            || sample.iter().map(|row| &row.cells[index]).filter(|cell| !number::is_missing(cell));
+        let numbers = cells().filter(|cell| number::is_number(cell)).count();
+        let mark =
+            mark.or_else(|| cells().find_map(|cell| number::mark_shown(cell))).or_else(|| {
+                sample.iter().flat_map(|row| &row.cells).find_map(|cell| number::mark_shown(cell))
+            });
+        let is_numeric = numbers > 0 && 2 * numbers >= cells().count();
+        Self { name: name.to_owned(), is_numeric, mark, delimiter, first_word: (None, false) }
+    }
+
+    /// The first word that stood among the column's numbers, once.
+    pub fn take_first_word(&mut self) -> Option<String> {
+        self.first_word.0.take()
+    }
+
+    /// `None` for an empty cell. An error is the message for a number that cannot be trusted.
+    pub fn value<'a>(&mut self, cell: &'a str) -> Result<Option<Value<'a>>, String> {
+        if number::is_missing(cell) {
+            return Ok(None);
+        }
+        if let Some(number) = self.mark.and_then(|mark| number::parse(cell, mark)) {
+            return Ok(Some(exact(number, cell)));
+        }
+        let name = &self.name;
+        match (number::parse(cell, DecimalMark::Point), number::parse(cell, DecimalMark::Comma)) {
+            (None, None) if self.is_numeric && !cell.starts_with(char::is_alphabetic) => {
+                Err(format!(
+                    "column `{name}` holds numbers, but `{cell:.40}` is none; correct it, or write \"{{{name}}}\" in quotes to take the column as text"
+                ))
+            }
+            (None, None) => {
+                if self.is_numeric && !std::mem::replace(&mut self.first_word.1, true) {
+                    self.first_word.0 = Some(cell.to_owned());
+                }
+                Ok(Some(Value::Text(cell)))
+            }
+            _ if self.mark.is_some() => Err(format!(
+                "`{cell}` in column `{name}` has another decimal mark than was expected; write all numbers alike, and name their mark with `--decimal`"
+            )),
+            (Some(point), Some(comma)) if point == comma => Ok(Some(exact(point, cell))),
+            // Files have semicolons because their numbers have commas.
+            (Some(point), Some(comma)) => match (cell.contains(','), self.delimiter == b';') {
+                (true, true) => Ok(Some(Value::Number(comma))),
+                (false, false) => Ok(Some(Value::Number(point))),
+                _ => Err(format!(
+                    "`{cell}` in column `{name}` may be {point} or {comma}; pass `--decimal point` for the first or `--decimal comma` for the second"
+                )),
+            },
+            (point, comma) => {
+                self.mark = number::mark_shown(cell);
+                Ok(point.or(comma).map(Value::Number))
+            }
+        }
+    }
+}
+
+/// A serial number too long for AgentSpeak's doubles would merge with its neighbours.
+fn exact(number: f64, cell: &str) -> Value<'_> {
+    let is_serial = number.abs() >= 2_f64.powi(53) && cell.bytes().all(|b| b.is_ascii_digit());
+    if is_serial { Value::Text(cell) } else { Value::Number(number) }
+}

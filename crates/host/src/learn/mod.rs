@@ -1,0 +1,140 @@
+//! Fitting a model's numbers to traces.
+//!
+//! Filters are fitted in order, each to the output of those before it, so the traces are run once
+//! for each. What is fitted, and how, is the plugin's business.
+
+mod edit;
+
+use std::sync::Arc;
+
+use lynceus_core::abi::LoadedLearner;
+use lynceus_core::config::{ConfigError, Table};
+use lynceus_core::fit::Fitted;
+use serde_json::Value;
+use toml_edit::DocumentMut;
+
+use crate::model::{Model, ModelError, Source, take_plugin};
+use crate::pipeline::{Pipeline, PipelineError};
+use crate::plugins::Catalog;
+
+/// Why a model could not be fitted.
+#[derive(Debug, thiserror::Error)]
+pub enum LearnError {
+    /// The model is wrong, or one of its filters cannot be fitted to these traces.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    /// A filter before the one in hand did not start.
+    #[error(transparent)]
+    Pipeline(#[from] PipelineError),
+}
+
+/// A model on its way to being fitted.
+pub struct Draft<'a> {
+    /// The model as the user wrote it, which is where errors point.
+    source: Source,
+    catalog: &'a Catalog<'a>,
+    document: DocumentMut,
+}
+
+/// One filter's learner, behind the filters that come before it.
+pub struct Trainee {
+    name: String,
+    pipeline: Pipeline,
+}
+
+impl Trainee {
+    /// The pipeline through which to run the next trace, as the agent `agent`.
+    pub fn next_trace(&mut self, agent: &str) -> Result<&mut Pipeline, PipelineError> {
+        self.pipeline.rewind(agent)?;
+        Ok(&mut self.pipeline)
+    }
+}
+
+impl<'a> Draft<'a> {
+    /// Starts from a model whose numbers may be missing.
+    pub fn new(source: Source, catalog: &'a Catalog<'a>) -> Result<Self, ModelError> {
+        source.table()?;
+        let unreadable = |error: toml_edit::TomlError| ConfigError {
+            key: Vec::new(),
+            message: error.message().to_owned(),
+        };
+        let document = source.text.parse().map_err(|error| source.error(&unreadable(error)))?;
+        Ok(Self { source, catalog, document })
+    }
+
+    /// The names of the filters, in order.
+    pub fn filters(&self) -> Result<Vec<String>, ModelError> {
+        let table = self.table()?;
+        Ok(table
+            .get("filter")
+            .and_then(Value::as_object)
+            .into_iter()
+            .flat_map(Table::keys)
+            .cloned()
+            .collect())
+    }
+
+    /// The learner of the filter `name`; `None` if its plugin has nothing to fit.
+    pub fn trainee(&self, name: &str) -> Result<Option<Trainee>, LearnError> {
+        let mut table = self.table()?;
+        let Some(Value::Object(filters)) = table.get_mut("filter") else { return Ok(None) };
+        let Some(Value::Object(mut own)) = filters.get(name).cloned() else { return Ok(None) };
+        let before: Table =
+            filters.clone().into_iter().take_while(|(other, _)| other != name).collect();
+        // Without a clock, the model with this filter in it is refused in the usual words.
+        if table.contains_key("clock") {
+            table["filter"] = before.into();
+        }
+        let mut pipeline = Pipeline::new(Arc::new(self.build(table)?), "")?;
+        let folder = self.source.folder();
+        let learner = take_plugin(&mut own, folder, self.catalog)
+            .and_then(|(plugin, _)| {
+                LoadedLearner::new(plugin, &own, folder, pipeline.symbols_mut())
+            })
+            .map_err(|error| self.error(name, error))?;
+        Ok(learner.map(|learner| {
+            pipeline.attach(learner);
+            Trainee { name: name.to_owned(), pipeline }
+        }))
+    }
+
+    /// Fits a filter that has seen its traces, writes its numbers into the model, and returns the
+    /// plugin's notes on them. `progress` hears the share that is done.
+    pub fn fit(
+        &mut self,
+        trainee: Trainee,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Vec<String>, ModelError> {
+        let Trainee { name, mut pipeline } = trainee;
+        let Some(tap) = pipeline.detach() else { return Ok(Vec::new()) };
+        let fitted =
+            tap.failure.map_or_else(|| tap.learner.finish(pipeline.symbols_mut(), progress), Err);
+        let Fitted { settings, notes } = fitted.map_err(|error| {
+            self.error(
+                &name,
+                ConfigError { key: Vec::new(), message: format!("cannot fit `{name}`: {error}") },
+            )
+        })?;
+        edit::apply(&mut self.document["filter"][&name], &settings);
+        Ok(notes)
+    }
+
+    /// The model's text, once it is sure to load.
+    pub fn finish(self) -> Result<String, ModelError> {
+        self.build(self.table()?)?;
+        Ok(self.document.to_string())
+    }
+
+    fn table(&self) -> Result<Table, ModelError> {
+        Source { path: self.source.path.clone(), text: self.document.to_string() }.table()
+    }
+
+    fn build(&self, table: Table) -> Result<Model, ModelError> {
+        Model::build(table, self.source.folder(), self.catalog)
+            .map_err(|error| self.source.error(&error))
+    }
+
+    fn error(&self, filter: &str, error: ConfigError) -> ModelError {
+        self.source.error(&error.within(filter).within("filter"))
+    }
+}
