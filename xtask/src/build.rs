@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use xshell::{Cmd, Shell, cmd};
 
+pub const MAVEN: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
+
 #[derive(clap::Args, Clone, Copy)]
 pub struct Profile {
     /// Build without full optimisation, which is quicker
@@ -82,9 +84,12 @@ pub fn natives(shell: &Shell, profile: Profile) -> Result<()> {
 
 /// Maven, on the jar's project.
 pub fn maven(shell: &Shell, profile: Profile) -> Cmd<'_> {
-    let (program, output) =
-        (if cfg!(windows) { "mvn.cmd" } else { "mvn" }, profile.maven_output(shell));
-    cmd!(shell, "{program} --batch-mode --no-transfer-progress --file java/pom.xml -Dlynceus.output={output}").quiet()
+    let output = profile.maven_output(shell);
+    cmd!(
+        shell,
+        "{MAVEN} --batch-mode --no-transfer-progress --file java/pom.xml -Dlynceus.output={output}"
+    )
+    .quiet()
 }
 
 pub fn jar(shell: &Shell, profile: Profile) -> Result<Jars> {

@@ -17,7 +17,11 @@ pub fn test(shell: &Shell, only_java: Option<&str>) -> Result<()> {
     // The Java tests run on the packaged jar, so they are Maven's integration tests.
     let cargo_output = format!("-Dlynceus.cargo={}", Profile::DEV.cargo_output(shell).display());
     let only = only_java.map(|tests| format!("-Dtest={tests}"));
-    Ok(build::maven(shell, Profile::DEV).arg(cargo_output).args(only).arg("verify").run()?)
+    build::maven(shell, Profile::DEV).arg(cargo_output).args(only).arg("verify").run()?;
+    if only_java.is_none() {
+        crate::bench::compile_jmh(shell, &build::jars(shell, Profile::DEV)?)?;
+    }
+    Ok(())
 }
 
 pub fn lint(shell: &Shell, fix: bool) -> Result<()> {

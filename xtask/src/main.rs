@@ -1,5 +1,6 @@
 //! The project's own commands: `cargo xtask --help`.
 
+mod bench;
 mod build;
 mod checks;
 mod demo;
@@ -32,6 +33,8 @@ enum Task {
     },
     /// Write target/dist/lynceus.jar and target/dist/lynceus
     Dist(Profile),
+    /// Run the benchmarks and their peers, and write the tables of docs/performance.md
+    Bench(bench::Options),
 }
 
 fn main() -> ExitCode {
@@ -50,6 +53,7 @@ fn run(task: Task) -> Result<()> {
         Task::Demo(profile) => demo::run(shell, profile),
         Task::Test { java } => checks::test(shell, java.as_deref()),
         Task::Lint { fix } => checks::lint(shell, fix),
+        Task::Bench(options) => bench::run(shell, &options),
         Task::Dist(profile) => build::dist(shell, profile),
     }
 }

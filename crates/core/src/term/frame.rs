@@ -34,6 +34,11 @@ impl<'a> Frame<'a> {
         self.spans.iter().map(move |span| Term::new(&self.cells[span.range()]))
     }
 
+    /// An owned copy.
+    pub fn to_buf(self) -> FrameBuf {
+        FrameBuf { cells: self.cells.to_vec(), spans: self.spans.to_vec() }
+    }
+
     /// The percepts in `range`.
     pub fn slice(self, range: std::ops::Range<usize>) -> Self {
         Self { spans: &self.spans[range], ..self }

@@ -32,15 +32,9 @@ pub(super) struct Actions {
     pub log: ActionLog,
 }
 
-fn copy(frame: Frame<'_>) -> FrameBuf {
-    let mut copy = FrameBuf::default();
-    copy.copy_from(frame);
-    copy
-}
-
 impl Actions {
-    pub fn start(&mut self, id: u64, term: Term<'_>, due: u64, before: Frame<'_>) {
-        self.running.push(Started { id, term: term.to_buf(), due, before: Some(copy(before)) });
+    pub fn start(&mut self, id: u64, term: Term<'_>, due: u64, before: FrameBuf) {
+        self.running.push(Started { id, term: term.to_buf(), due, before: Some(before) });
     }
 
     pub fn end(&mut self, id: u64, succeeded: bool) {
@@ -76,7 +70,7 @@ impl Actions {
     /// Adds a result that belongs to the next frame's tick.
     pub fn add(&mut self, term: Term<'_>, succeeded: bool, before: Option<Frame<'_>>) {
         self.ended.push((
-            Started { id: 0, term: term.to_buf(), due: 0, before: before.map(copy) },
+            Started { id: 0, term: term.to_buf(), due: 0, before: before.map(Frame::to_buf) },
             succeeded,
         ));
     }

@@ -1,6 +1,6 @@
 //! The course of a run: frames are sorted into ticks, and each is corrected, passed or set aside.
 
-use lynceus_core::term::FrameBuf;
+use lynceus_core::term::{Frame, FrameBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Pipeline;
@@ -34,13 +34,23 @@ pub(super) struct Course {
     pub input_is_noisy: bool,
     pub input_is_evidence: bool,
     pub output: FrameBuf,
-    /// The last output of the tick before.
+    /// While frames are no evidence, the output for the last one that was.
+    whole: FrameBuf,
+    output_is_partial: bool,
+    /// The last whole output of the tick before.
     pub previous: FrameBuf,
     /// For a periodic clock, the number of the current tick's period.
     pub period: Option<i64>,
     pub clock: Sighting,
     reset: Sighting,
     pub actions: Actions,
+}
+
+impl Course {
+    /// The latest output that did not come of a half-written frame.
+    pub fn whole_output(&self) -> Frame<'_> {
+        if self.output_is_partial { &self.whole } else { &self.output }.as_frame()
+    }
 }
 
 /// How a frame stands to the ticks.
@@ -192,17 +202,23 @@ impl Pipeline {
     fn run(&mut self, timing: Timing, now: Option<Micros>, is_recorded: bool) -> bool {
         let course = &mut self.course;
         let mut last = std::mem::take(&mut self.spare);
+        let is_partial = timing == Timing::NoEvidence && course.is_running;
+        let was_partial = std::mem::replace(&mut course.output_is_partial, is_partial);
+        std::mem::swap(&mut last, &mut course.output);
         if let Timing::Begins(ticks) = timing {
             (course.is_running, course.tick) = (true, course.tick.saturating_add(ticks));
             course.actions.log.clear();
-            std::mem::swap(&mut course.previous, &mut course.output);
-        } else {
-            std::mem::swap(&mut last, &mut course.output);
+            std::mem::swap(
+                &mut course.previous,
+                if was_partial { &mut course.whole } else { &mut last },
+            );
+        } else if is_partial && !was_partial {
+            course.whole.copy_from(last.as_frame());
         }
         let known_actions = course.actions.log.as_actions().iter().len();
         self.scratch.has_noise = false;
         match timing {
-            Timing::NoEvidence if course.is_running => self.let_stand(last.as_frame()),
+            Timing::NoEvidence if is_partial => self.let_stand(last.as_frame()),
             Timing::NoEvidence => self.pass(),
             _ => {
                 course.actions.admit(course.tick, course.previous.as_frame());
@@ -213,8 +229,8 @@ impl Pipeline {
             }
         }
         let begins_tick = matches!(timing, Timing::Begins(_));
-        let changed =
-            self.course.output != *if begins_tick { &self.course.previous } else { &last };
+        let changed = self.course.output
+            != *if begins_tick && !was_partial { &self.course.previous } else { &last };
         self.spare = last;
         if changed && timing != Timing::NoEvidence {
             self.doubts.count_change(begins_tick, &self.model, &mut self.warnings);

@@ -155,7 +155,8 @@ impl Pipeline {
 
     /// Notes that the agent has started an action, under an id of the caller's choice.
     pub fn action_started(&mut self, id: u64, action: Term<'_>) {
-        self.course.actions.start(id, action, self.course.tick + 1, self.course.output.as_frame());
+        let before = self.course.whole_output().to_buf();
+        self.course.actions.start(id, action, self.course.tick + 1, before);
     }
 
     /// Notes the result of an action. A recent failure may still be followed by success.

@@ -51,13 +51,12 @@ impl Belief {
     #[inline]
     pub fn best(&self, preferred: Option<usize>) -> usize {
         let belief = self.0.as_slice();
-        let is_best = |value: &usize| {
-            belief[*value] > 0.5 || belief.iter().all(|&p| p * (1.0 - ROUNDING) <= belief[*value])
-        };
-        preferred.filter(is_best).unwrap_or_else(|| {
-            let most = belief.iter().fold(0.0, |most: f64, &p| most.max(p));
-            belief.iter().position(|&p| p >= most * (1.0 - ROUNDING)).unwrap_or(0)
-        })
+        if let Some(preferred) = preferred.filter(|&value| belief[value] > 0.5) {
+            return preferred;
+        }
+        let enough = reduce(belief, |a, b| if a > b { a } else { b }) * (1.0 - ROUNDING);
+        let preferred = preferred.filter(|&value| belief[value] >= enough);
+        preferred.or_else(|| belief.iter().position(|&p| p >= enough)).unwrap_or(0)
     }
 
     pub(crate) fn blend(&mut self, other: &Self, weight: f64) {
@@ -173,7 +172,7 @@ impl Hmm {
                 .zip(&columns[reading][..size])
                 .for_each(|(p, &likelihood)| *p = weigh(*p, likelihood)),
         }
-        let total = sum(belief);
+        let total = reduce(belief, |a, b| a + b);
         let scale = total.recip();
         belief.iter_mut().for_each(|p| *p *= scale);
         total > 0.0
@@ -272,19 +271,19 @@ fn forward_in_vectors(hmm: &Hmm, belief: &mut [f64], moves: bool, reading: usize
     hmm.forward(belief, moves, reading)
 }
 
-/// In separate lanes, which the compiler may then add as vectors.
+/// The sum or the maximum of numbers that are not negative, in lanes that can be vectors.
 #[inline(always)]
-fn sum(numbers: &[f64]) -> f64 {
-    let pairwise = |[a, b, c, d]: [f64; 4]| (a + c) + (b + d);
+fn reduce(numbers: &[f64], join: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
+    let pairwise = |[a, b, c, d]: [f64; 4]| join(join(a, c), join(b, d));
     if let Ok(four) = numbers.try_into() {
         return pairwise(four);
     }
     let (chunks, rest) = numbers.as_chunks::<8>();
     let mut lanes = [0.0; 8];
     for chunk in chunks {
-        lanes.iter_mut().zip(chunk).for_each(|(lane, number)| *lane += number);
+        lanes.iter_mut().zip(chunk).for_each(|(lane, &number)| *lane = join(*lane, number));
     }
     let whole = (!chunks.is_empty())
-        .then(|| pairwise(std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4])));
-    whole.into_iter().chain(rest.iter().copied()).sum()
+        .then(|| pairwise(std::array::from_fn(|lane| join(lanes[lane], lanes[lane + 4]))));
+    whole.into_iter().chain(rest.iter().copied()).reduce(join).unwrap_or(0.0)
 }

@@ -146,63 +146,68 @@ impl Panel {
         Self { columns, rows, numbers }
     }
 
-    /// Sets this panel's columns of `KEYS` vectors, from their values `before`. Each of `SPLIT` sums
-    /// takes its own share of the rows, so that an addition need not wait for the one before.
+    /// Sets this panel's columns of `out`. Even and odd rows have sums of their own, so that an
+    /// addition need not wait for the one before.
     #[inline(always)]
-    fn multiply<const VECTORS: usize, const KEYS: usize, const SPLIT: usize>(
-        &self,
-        before: &[f64],
-        out: &mut [&mut [f64]; KEYS],
-        add: impl Fn(f64, f64, f64) -> f64,
-    ) {
+    fn multiply<const VECTORS: usize>(&self, before: &[f64], out: &mut [f64], add: impl MulAdd) {
+        let (weights, last_weight) = before[self.rows.clone()].as_chunks::<2>();
+        let (rows, last_row) = self.numbers.as_chunks::<VECTORS>().0.as_chunks::<2>();
+        let [mut even, mut odd] = [[Lanes([0.0; LANES]); VECTORS]; 2];
+        for (weights, rows) in weights.iter().zip(rows) {
+            add_row(&mut even, weights[0], &rows[0], add);
+            add_row(&mut odd, weights[1], &rows[1], add);
+        }
+        if let ([weight], [row]) = (last_weight, last_row) {
+            add_row(&mut even, *weight, row, add);
+        }
+        add_row(&mut even, 1.0, &odd, add);
+        self.store(even, out);
+    }
+
+    /// The same for four vectors at once. Each sum has a name: in an array they would stay in memory.
+    #[inline(always)]
+    fn multiply_four(&self, before: &[f64], out: &mut [&mut [f64]; 4], add: impl MulAdd) {
         let size = out[0].len();
-        let rows = self.numbers.as_chunks::<VECTORS>().0;
-        let mut weights = [before; KEYS];
-        for (key, weights) in weights.iter_mut().enumerate() {
-            *weights = &before[key * size + self.rows.start..][..rows.len()];
+        let weights = |key: usize| &before[key * size..][self.rows.clone()];
+        let weights = weights(0).iter().zip(weights(1)).zip(weights(2).iter().zip(weights(3)));
+        let [mut a, mut b, mut c, mut d] = [[Lanes([0.0; LANES]); WIDE / LANES]; 4];
+        for (row, ((of_a, of_b), (of_c, of_d))) in self.numbers.as_chunks().0.iter().zip(weights) {
+            add_row(&mut a, *of_a, row, add);
+            add_row(&mut b, *of_b, row, add);
+            add_row(&mut c, *of_c, row, add);
+            add_row(&mut d, *of_d, row, add);
         }
-        let mut sums = [[[[0.0; LANES]; VECTORS]; KEYS]; SPLIT];
-        let whole = rows.len() / SPLIT * SPLIT;
-        for first in (0..whole).step_by(SPLIT) {
-            for (share, sums) in sums.iter_mut().enumerate() {
-                add_row(sums, &weights, rows, first + share, &add);
-            }
+        for (sums, out) in [a, b, c, d].into_iter().zip(out) {
+            self.store(sums, out);
         }
-        for row in whole..rows.len() {
-            add_row(&mut sums[0], &weights, rows, row, &add);
+    }
+
+    #[inline(always)]
+    fn store<const VECTORS: usize>(&self, sums: [Lanes; VECTORS], out: &mut [f64]) {
+        let (whole, rest) = out[self.columns.clone()].as_chunks_mut::<LANES>();
+        for (out, sums) in whole.iter_mut().zip(&sums) {
+            *out = sums.0;
         }
-        for (key, out) in out.iter_mut().enumerate() {
-            let mut total = sums[0][key];
-            for share in &sums[1..] {
-                for (total, part) in
-                    total.as_flattened_mut().iter_mut().zip(share[key].as_flattened())
-                {
-                    *total += part;
-                }
-            }
-            match &mut out[self.columns.clone()] {
-                whole if whole.len() == VECTORS * LANES => {
-                    whole.copy_from_slice(total.as_flattened())
-                }
-                part => part.copy_from_slice(&total.as_flattened()[..self.columns.len()]),
-            }
+        for (out, sum) in rest.iter_mut().zip(sums[VECTORS - 1].0) {
+            *out = sum;
         }
     }
 }
 
+/// `a * b + sum`, in one instruction where the CPU has it.
+trait MulAdd: Fn(f64, f64, f64) -> f64 + Copy {}
+impl<F: Fn(f64, f64, f64) -> f64 + Copy> MulAdd for F {}
+
 #[inline(always)]
-fn add_row<const VECTORS: usize, const KEYS: usize>(
-    sums: &mut [[[f64; LANES]; VECTORS]; KEYS],
-    weights: &[&[f64]; KEYS],
-    rows: &[[Lanes; VECTORS]],
-    row: usize,
-    add: impl Fn(f64, f64, f64) -> f64,
+fn add_row<const VECTORS: usize>(
+    sums: &mut [Lanes; VECTORS],
+    weight: f64,
+    row: &[Lanes; VECTORS],
+    add: impl MulAdd,
 ) {
-    for (sums, weights) in sums.iter_mut().zip(weights) {
-        for (sums, lanes) in sums.iter_mut().zip(&rows[row]) {
-            for (sum, &p) in sums.iter_mut().zip(&lanes.0) {
-                *sum = add(weights[row], p, *sum);
-            }
+    for vector in 0..VECTORS {
+        for lane in 0..LANES {
+            sums[vector].0[lane] = add(weight, row[vector].0[lane], sums[vector].0[lane]);
         }
     }
 }
@@ -210,27 +215,23 @@ fn add_row<const VECTORS: usize, const KEYS: usize>(
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
 fn multiply_panels(panels: &[Panel], before: &[f64], out: &mut [&mut [f64]]) {
     use multiversion::target::target_cfg_f;
-    /// As many keys as have room for their sums in AVX-512's registers.
-    const KEYS: usize = 5;
+    /// Only AVX-512 has registers for the sums of four vectors.
     const HAS_ROOM: bool = target_cfg_f!(target_feature = "avx512f");
-    // Without the instruction, `mul_add` is a slow library call.
+    /// Without the instruction, `mul_add` is a slow library call.
     const HAS_FMA: bool = target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
     let add = |a: f64, b: f64, sum: f64| if HAS_FMA { a.mul_add(b, sum) } else { a * b + sum };
     let size = out.first().map_or(0, |vector| vector.len());
     for panel in panels {
         let is_wide = panel.columns.len() == WIDE;
-        let grouped = if is_wide && HAS_ROOM { out.len() / KEYS * KEYS } else { 0 };
-        for (group, out) in out[..grouped].as_chunks_mut::<KEYS>().0.iter_mut().enumerate() {
-            panel.multiply::<{ WIDE / LANES }, KEYS, 1>(&before[group * KEYS * size..], out, add);
+        let grouped = if is_wide && HAS_ROOM { out.len() / 4 * 4 } else { 0 };
+        for (group, out) in out[..grouped].as_chunks_mut().0.iter_mut().enumerate() {
+            panel.multiply_four(&before[group * 4 * size..], out, add);
         }
         for (key, out) in out.iter_mut().enumerate().skip(grouped) {
-            let (before, out) = (&before[key * size..], std::array::from_mut(out));
-            if !is_wide {
-                panel.multiply::<1, 1, 2>(before, out, add);
-            } else if HAS_ROOM {
-                panel.multiply::<{ WIDE / LANES }, 1, 2>(before, out, add);
+            if is_wide {
+                panel.multiply::<{ WIDE / LANES }>(&before[key * size..], out, add);
             } else {
-                panel.multiply::<{ WIDE / LANES }, 1, 1>(before, out, add);
+                panel.multiply::<1>(&before[key * size..], out, add);
             }
         }
     }

@@ -9,7 +9,7 @@ use crate::chances::{self, Chances, Either};
 use crate::matrix::{Matrix, kept_possible};
 
 /// How many keys share a pass over a matrix.
-const BATCH: usize = 50;
+const BATCH: usize = 64;
 
 enum Step {
     /// With this chance, the value is drawn anew from `target`.

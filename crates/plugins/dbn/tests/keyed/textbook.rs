@@ -91,3 +91,22 @@ fn random_models_agree_with_the_forward_recursion() {
         }
     }
 }
+
+#[test]
+fn keys_that_move_in_a_batch_agree_with_keys_that_move_alone() {
+    let (rng, size) = (&mut Pcg64::seed_from_u64(0), 75);
+    let [transition, confusion] = [(); 2].map(|()| random_rows(rng, size, |_, _| true));
+    let hmm = lynceus_dbn::Hmm::from_tables(confusion[0].clone(), transition, confusion).unwrap();
+    let [mut together, mut alone] = [(); 2].map(|()| vec![hmm.start(); 71]);
+    for _ in 0..3 {
+        let readings: Vec<_> = alone.iter().map(|_| rng.random_range(0..size)).collect();
+        hmm.step_all(&mut together, &readings);
+        alone
+            .iter_mut()
+            .zip(readings)
+            .for_each(|(belief, reading)| _ = hmm.step(belief, 1, reading));
+    }
+    let [together, alone] =
+        [&together, &alone].map(|beliefs| beliefs.iter().flat_map(|belief| belief.probabilities()));
+    assert!(together.zip(alone).all(|(a, b)| (a - b).abs() < 1e-15));
+}

@@ -1,0 +1,60 @@
+package bench;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/**
+ * Runs JMH, and prints rows for the tables of {@code docs/performance.md} as the Rust side does.
+ */
+final class Rows {
+  private Rows() {}
+
+  /** The median time of each benchmark in nanoseconds, by its method and parameters: "cycle 12". */
+  static Map<String, Double> jmh(Class<?> benchmarks) throws RunnerException {
+    OptionsBuilder options = new OptionsBuilder();
+    options
+        .include(benchmarks.getName() + "\\.")
+        .mode(Mode.AverageTime)
+        .timeUnit(TimeUnit.NANOSECONDS)
+        .forks(2)
+        .warmupIterations(4)
+        .warmupTime(TimeValue.milliseconds(500))
+        .measurementIterations(5)
+        .measurementTime(TimeValue.milliseconds(250))
+        .shouldFailOnError(true)
+        .verbosity(VerboseMode.SILENT);
+    Map<String, Double> medians = new HashMap<>();
+    for (RunResult result : new Runner(options.build()).run()) {
+      BenchmarkParams run = result.getParams();
+      StringBuilder name = new StringBuilder(run.getBenchmark().replaceFirst(".*\\.", ""));
+      run.getParamsKeys().forEach(key -> name.append(' ').append(run.getParam(key)));
+      medians.put(name.toString(), result.getPrimaryResult().getStatistics().getPercentile(50));
+    }
+    return medians;
+  }
+
+  /** {@code target} is how many times faster Lynceus is meant to be, or null. */
+  static void row(
+      String job, String size, double oursNanos, String peer, double peerNanos, Double target) {
+    System.out.printf(
+        "{\"job\": \"%s\", \"size\": \"%s\", \"ours_ns\": %s, \"peer\": \"%s\", \"peer_ns\": %s,"
+            + " \"target\": %s}%n",
+        job, size, oursNanos, peer, peerNanos, target);
+  }
+
+  /** {@code atMost} is the figure's target, or null. */
+  static void figure(String job, String size, double value, String unit, Double atMost) {
+    System.out.printf(
+        "{\"job\": \"%s\", \"size\": \"%s\", \"value\": %s, \"unit\": \"%s\", \"at_most\": %s}%n",
+        job, size, value, unit, atMost);
+  }
+}
