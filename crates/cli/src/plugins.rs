@@ -30,7 +30,12 @@ pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
             && origins[..index].iter().any(|earlier| name_of(earlier) == name_of(origin));
         match catalog.open(origin) {
             Ok(plugin) => {
-                let kind = if plugin.is_filter() { "filter" } else { "beliefs" };
+                let kind = match (plugin.is_filter(), plugin.is_calculus()) {
+                    (true, true) => "filter+beliefs",
+                    (true, false) => "filter",
+                    (false, true) => "beliefs",
+                    (false, false) => "other",
+                };
                 let (name, version, (major, minor)) =
                     (plugin.name(), plugin.version(), plugin.abi());
                 let note = match name_of(origin) {

@@ -53,6 +53,46 @@ impl Degree {
 const ROUNDING: f64 = 1e-12;
 
 /// A way to draw degrees of belief from evidence.
+///
+/// ```standalone_crate
+/// use lynceus_core::prelude::*;
+///
+/// /// Each piece of evidence has an equal vote, and `trust` is how much of it counts.
+/// #[derive(serde::Deserialize)]
+/// struct Vote {
+///     trust: Fraction,
+/// }
+///
+/// impl Calculus for Vote {
+///     type Settings = Self;
+///
+///     fn new(settings: Self) -> Result<Self, ConfigError> {
+///         Ok(settings)
+///     }
+///     fn degree(&mut self, query: Formula, evidence: &Evidence) -> Result<Degree, BeliefError> {
+///         let linked = evidence.linked(query.atoms());
+///         let worlds = Worlds::new(&linked, evidence)?;
+///         let (mut bel, mut pl, pieces) = (0.0, 1.0, linked.pieces);
+///         for (said, mass) in pieces.iter().flat_map(|&id| evidence.testimony(id).masses()) {
+///             let vote = self.trust.0 * mass / pieces.len() as f64;
+///             match worlds.models(said) {
+///                 known if worlds.refutes(&known, query) => pl -= vote,
+///                 known if worlds.entails(&known, query) => bel += vote,
+///                 _ => {}
+///             }
+///         }
+///         Ok(Degree { bel, pl, conflict: 0.0 })
+///     }
+/// }
+///
+/// export_beliefs!("vote", Vote);
+///
+/// let mut base = BeliefKit::new(plugin(), "trust = 1")?;
+/// base.tell("bomb(3) : 0.8 @ ann \n bomb(3) & bomb(4) : 0.6 @ bob");
+/// assert_eq!(base.ask("bomb(3)")?.bel, 0.7);
+/// assert_eq!(base.crossings(), ["+bomb(3)"]);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Calculus: Send + Sized + 'static {
     /// The keys of the model's `[beliefs]` table that are this plugin's own.
     type Settings: DeserializeOwned;

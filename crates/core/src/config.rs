@@ -9,12 +9,19 @@ use std::path::{Path, PathBuf};
 use serde::de::{self, DeserializeOwned, Visitor};
 use serde_path_to_error::Segment;
 
-use crate::term::{ParseError, Symbols, TermBuf};
+use crate::term::{ParseError, Pattern, Scope, Symbols, TermBuf, Variable};
 
 /// A table of settings, with TOML's values as JSON's.
 pub type Table = serde_json::Map<String, serde_json::Value>;
 
 /// A setting that is missing or wrong.
+///
+/// ```
+/// use lynceus_core::config::ConfigError;
+///
+/// let error = ConfigError::new("beacons", "a beacon needs two numbers; write [x, y]").at(2);
+/// assert_eq!(error.key, ["beacons", "2"]); // the user is shown the line of the third item
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct ConfigError {
@@ -52,6 +59,26 @@ impl ConfigError {
 }
 
 /// What a plugin is built from: its settings, the model's folder and the model's symbols.
+///
+/// ```
+/// use lynceus_core::config::{Config, Fraction};
+/// use lynceus_core::term::SymbolTable;
+///
+/// #[derive(Debug, serde::Deserialize)]
+/// struct Settings {
+///     weight: Fraction,
+///     window: Option<u32>,
+/// }
+///
+/// let read = |text: &str| {
+///     let table = toml::from_str(text).unwrap();
+///     Config::new(table, ".".as_ref(), &mut SymbolTable::default()).settings::<Settings>()
+/// };
+/// assert_eq!(read("weight = 0.5").unwrap().weight.0, 0.5);
+/// assert_eq!(read("weight = 5").unwrap_err().key, ["weight"]);
+/// let slip = read("wieght = 0.5").unwrap_err();
+/// assert_eq!(slip.message, "unknown key `wieght`; did you mean `weight`?");
+/// ```
 pub struct Config<'a> {
     table: Table,
     known: Vec<&'static str>,
@@ -103,6 +130,26 @@ impl<'a> Config<'a> {
     /// Parses the ground term `text`, which stands in the setting `key`.
     pub fn term(&mut self, key: &str, text: &str) -> Result<TermBuf, ConfigError> {
         TermBuf::parse(text, self.symbols).map_err(|error| ConfigError::syntax(key, text, &error))
+    }
+
+    /// Parses the pattern `text`, which stands in the setting `key` and must have the variables
+    /// `names`. [`Filter`](crate::filter::Filter) has an example.
+    pub fn pattern<const N: usize>(
+        &mut self,
+        key: &str,
+        text: &str,
+        scope: &mut Scope,
+        names: [&str; N],
+    ) -> Result<(Pattern, [Variable; N]), ConfigError> {
+        let pattern = Pattern::parse(text, scope, self.symbols)
+            .map_err(|error| ConfigError::syntax(key, text, &error))?;
+        let find = |name: &&str| {
+            let found = scope.find(name).filter(|&found| pattern.variables().contains(found));
+            let problem = || format!("`{key}` needs the variable `{name}`; add it to `{text}`");
+            found.ok_or_else(|| ConfigError::new(key, problem()))
+        };
+        let found = names.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        Ok((pattern, std::array::from_fn(|index| found[index])))
     }
 
     /// The place of a file that the model names. Reloading notices when that file changes.
@@ -189,6 +236,22 @@ fn fields_of<T: DeserializeOwned>() -> Option<&'static [&'static str]> {
     let mut fields = None;
     let _ = T::deserialize(Listener(&mut fields));
     fields
+}
+
+/// A setting that is a number from 0 to 1. Any other is refused, with its line.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Fraction(pub f64);
+
+impl TryFrom<f64> for Fraction {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        match number {
+            0.0..=1.0 => Ok(Self(number)),
+            _ => Err(format!("expected a number from 0 to 1, found {number}")),
+        }
+    }
 }
 
 /// A setting that is one string or a list of them.

@@ -1,5 +1,14 @@
 //! AgentSpeak terms and the plugin interfaces of Lynceus.
 //!
+//! A plugin is a `cdylib` that imports the [`prelude`], implements one trait and calls one macro.
+//! Each trait's page has a whole plugin with its test.
+//!
+//! | To | Implement | Export with | Test with |
+//! |---|---|---|---|
+//! | follow one value for each key | [`keyed::KeyedFilter`] | [`export_filter!`] | [`kit::FilterKit`] |
+//! | correct whole frames | [`filter::Filter`] | [`export_filter!`] | [`kit::FilterKit`] |
+//! | compute degrees of belief | [`beliefs::Calculus`] | [`export_beliefs!`] | [`kit::BeliefKit`] |
+//!
 //! Invariants: this crate computes on values. It knows nothing of Java, model files or any one
 //! plugin, and it is all that a plugin depends on.
 
@@ -11,6 +20,7 @@ pub mod fit;
 pub mod keyed;
 pub mod kit;
 pub mod per_variable;
+pub mod prelude;
 pub mod saved;
 pub mod term;
 

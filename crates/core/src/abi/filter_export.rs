@@ -29,11 +29,13 @@ struct Started {
     state: Box<dyn AnyState>,
     corrections: Corrections,
     estimates: Estimates,
+    filter: AnyFilter,
 }
 
-fn started(state: Box<dyn AnyState>) -> Handle {
+fn started(built: &Built, state: Box<dyn AnyState>) -> Handle {
     into_handle(Started {
         state,
+        filter: AnyFilter(built.filter.0.clone()),
         corrections: Corrections::default(),
         estimates: Estimates::default(),
     })
@@ -47,7 +49,7 @@ pub fn filter_module<F: FilterFactory>(name: &'static str, version: &'static str
         describe,
         start,
         restore,
-        drop_state: drop_handle::<Started>,
+        drop_state,
         correct,
         estimates,
         save,
@@ -85,7 +87,7 @@ unsafe extern "C" fn describe(filter: Handle) -> Outcome<RString> {
 unsafe extern "C" fn start(filter: Handle, agent: RStr<'_>) -> Outcome<Handle> {
     // SAFETY: the module's contract.
     let built = unsafe { &*filter.cast::<Built>() };
-    guard(|| Ok(started(built.filter.0.clone().start_state(&agent))))
+    guard(|| Ok(started(built, built.filter.0.clone().start_state(&agent))))
 }
 
 unsafe extern "C" fn restore(
@@ -95,7 +97,17 @@ unsafe extern "C" fn restore(
 ) -> Outcome<Handle> {
     // SAFETY: the module's contract.
     let (built, mut symbols) = unsafe { (&*filter.cast::<Built>(), Lent::new(symbols)) };
-    guard(|| Ok(started(built.filter.0.clone().restore_state(&bytes, &mut symbols)?)))
+    guard(|| Ok(started(built, built.filter.0.clone().restore_state(&bytes, &mut symbols)?)))
+}
+
+/// The filter outlives the state's guard: were both to panic under one, the process would end.
+unsafe extern "C" fn drop_state(state: Handle) {
+    // SAFETY: the module's contract.
+    unsafe {
+        let filter = AnyFilter((*state.cast::<Started>()).filter.0.clone());
+        drop_handle::<Started>(state);
+        drop_handle::<AnyFilter>(into_handle(filter));
+    }
 }
 
 #[inline]

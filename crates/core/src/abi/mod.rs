@@ -57,6 +57,11 @@ macro_rules! export_beliefs {
 #[macro_export]
 macro_rules! export_module {
     ($module:expr) => {
+        #[cfg(panic = "abort")]
+        compile_error!(
+            "a panic in this plugin would end the whole agent system; remove `panic = \"abort\"` from the profile"
+        );
+
         /// This crate's plugin, for a test or a program that links it in.
         pub fn plugin() -> $crate::abi::Plugin {
             // SAFETY: the entry is made just below, and is linked in.

@@ -2,9 +2,10 @@
 
 use abi_stable::StableAbi;
 use abi_stable::abi_stability::abi_checking::{
-    CheckingGlobals, check_layout_compatibility_with_globals,
+    AbiInstabilityErrors, CheckingGlobals, check_layout_compatibility_with_globals,
 };
 use abi_stable::prefix_type::PrefixTypeTrait;
+use abi_stable::type_layout::TLFieldOrFunction;
 use lynceus_abi::{Entry, EntryPoint, MAJOR, MINOR, Module, Module_Ref};
 
 /// The entry of a plugin that offers `module`.
@@ -30,9 +31,21 @@ pub enum Incompatible {
     NoLayout,
     /// Its types differ from those of the version that it names.
     #[error(
-        "expected the types of plugin ABI {MAJOR}.{MINOR}, found others; rebuild it against this Lynceus\n{0}"
+        "expected the types of plugin ABI {MAJOR}.{MINOR}, found others in `{0}`; rebuild it against this Lynceus"
     )]
     Layout(String),
+}
+
+/// The path of fields to the first type that differs. The library's own report runs to pages.
+fn first_difference(errors: &AbiInstabilityErrors) -> String {
+    let first = errors.errors.iter().find(|error| !error.errs.is_empty());
+    let steps = first.into_iter().flat_map(|error| &error.stack_trace);
+    let fields = steps.filter_map(|step| match &step.found {
+        TLFieldOrFunction::Field(field) => Some(field.name()),
+        TLFieldOrFunction::Function(_) => None,
+    });
+    let named = fields.filter(|name| name.starts_with(char::is_alphabetic));
+    ["module"].into_iter().chain(named).collect::<Vec<_>>().join(".")
 }
 
 /// A plugin that has passed the checks, whether it was loaded or linked in.
@@ -40,6 +53,9 @@ pub enum Incompatible {
 pub struct Plugin {
     pub(super) module: Module_Ref,
     minor: u32,
+    /// A digest of its file, which tells a rebuilt plugin from the old one; 0 for one that is
+    /// bundled or linked in.
+    pub build: u128,
 }
 
 impl Plugin {
@@ -63,21 +79,10 @@ impl Plugin {
         let ours = Module_Ref::LAYOUT;
         let (older, newer) =
             if minor.cmp(&MINOR).is_lt() { (theirs, ours) } else { (ours, theirs) };
-        check_layout_compatibility_with_globals(older, newer, &CheckingGlobals::new()).map_err(
-            |errors| {
-                let first = errors.errors.first().map(ToString::to_string).unwrap_or_default();
-                Incompatible::Layout(
-                    first
-                        .lines()
-                        .filter(|line| !line.trim().is_empty())
-                        .take(12)
-                        .collect::<Vec<_>>()
-                        .join("\n"),
-                )
-            },
-        )?;
+        check_layout_compatibility_with_globals(older, newer, &CheckingGlobals::new())
+            .map_err(|errors| Incompatible::Layout(first_difference(&errors)))?;
         // SAFETY: the layout agrees.
-        Ok(Self { module: unsafe { (*entry).module }, minor })
+        Ok(Self { module: unsafe { (*entry).module }, minor, build: 0 })
     }
 
     /// Its name.
@@ -98,5 +103,10 @@ impl Plugin {
     /// Whether it corrects percepts.
     pub fn is_filter(&self) -> bool {
         self.module.filter().is_some()
+    }
+
+    /// Whether it keeps degrees of belief.
+    pub fn is_calculus(&self) -> bool {
+        self.module.beliefs().is_some()
     }
 }

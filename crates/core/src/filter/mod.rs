@@ -28,6 +28,70 @@ use crate::term::Symbols;
 /// One filter serves all the agents that use a model; what it knows of one agent is its
 /// [`State`](Self::State). An error or a panic takes the filter out of service for that agent, whose
 /// percepts then pass uncorrected.
+///
+/// ```standalone_crate
+/// use lynceus_core::prelude::*;
+///
+/// /// Adds `alarm(N)`, where N counts the ticks on which there was smoke.
+/// struct Alarm {
+///     scope: Scope,
+///     smoke: Pattern,
+///     alarm: Pattern,
+///     count: Variable,
+/// }
+///
+/// #[derive(serde::Deserialize)]
+/// struct Settings {
+///     percept: String,
+/// }
+///
+/// impl Filter for Alarm {
+///     type State = PerTick<u32>;
+///
+///     fn new(config: &mut Config) -> Result<Self, ConfigError> {
+///         let Settings { percept } = config.settings()?;
+///         let mut scope = Scope::default();
+///         let (smoke, []) = config.pattern("percept", &percept, &mut scope, [])?;
+///         let (alarm, [count]) = config.pattern("plugin", "alarm(N)", &mut scope, ["N"])?;
+///         Ok(Self { scope, smoke, alarm, count })
+///     }
+///     fn describe(&self) -> Description {
+///         Description::new("Counts the ticks with smoke.", Claim::new("alarm(N)", &["N"]))
+///     }
+///     fn start(&self, _agent: &str) -> PerTick<u32> {
+///         PerTick::new(0)
+///     }
+///     fn correct(
+///         &self,
+///         state: &mut PerTick<u32>,
+///         step: &Step,
+///         _: &mut dyn Symbols,
+///         out: &mut Corrections,
+///     ) -> Result<(), Error> {
+///         let count = state.redo(step.tick);
+///         let mut bindings = self.scope.bindings();
+///         if step.frame.iter().any(|percept| self.smoke.matches(percept, &mut bindings)) {
+///             *count += 1;
+///         }
+///         bindings.bind_number(self.count, f64::from(*count));
+///         out.add(&self.alarm, &bindings);
+///         Ok(())
+///     }
+///     fn estimates(&self, state: &PerTick<u32>, _: Query, out: &mut Estimates) {
+///         let mut bindings = self.scope.bindings();
+///         bindings.bind_number(self.count, f64::from(*state.current()));
+///         out.push(&self.alarm, &bindings, Measure::Probability(1.0));
+///     }
+/// }
+///
+/// export_filter!("alarm", Alarm);
+///
+/// let mut agent = FilterKit::new(plugin(), "percept = 'smoke(_)'")?;
+/// agent.tick(&["smoke(hall)"]);
+/// assert_eq!(agent.tick(&["smoke(attic)"]), ["smoke(attic)", "alarm(2)"]);
+/// assert_eq!(agent.probability("alarm(2)"), Some(1.0));
+/// # Ok::<(), ConfigError>(())
+/// ```
 pub trait Filter: Sized + Send + Sync + 'static {
     /// What is remembered for one agent. It must serialize whole: it is saved and restored also
     /// while the agent runs, to reclaim symbols.

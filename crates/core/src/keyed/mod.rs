@@ -32,14 +32,13 @@ use crate::term::{Bindings, Scope};
 
 /// How one key's state starts, moves, takes a reading and is reported.
 ///
-/// ```
-/// use lynceus_core::keyed::{Keyed, KeyedFilter, Observed, Report, Setup, Value};
-/// use lynceus_core::config::ConfigError;
+/// ```standalone_crate
+/// use lynceus_core::prelude::*;
 ///
-/// /// Exponential smoothing; `weight` is the share of the newest reading.
+/// /// Exponential smoothing: `weight` is the share of the newest reading.
 /// #[derive(serde::Deserialize)]
 /// struct Smooth {
-///     weight: f64,
+///     weight: Fraction,
 /// }
 ///
 /// impl KeyedFilter for Smooth {
@@ -57,7 +56,7 @@ use crate::term::{Bindings, Scope};
 ///         value.number()
 ///     }
 ///     fn observe(&self, mean: &mut Option<f64>, &reading: &f64) -> Observed {
-///         *mean = Some(mean.map_or(reading, |mean| mean + self.weight * (reading - mean)));
+///         *mean = Some(mean.map_or(reading, |old| old + self.weight.0 * (reading - old)));
 ///         Observed::Used
 ///     }
 ///     fn report(&self, mean: &mut Option<f64>, out: &mut Report<f64>) {
@@ -65,7 +64,15 @@ use crate::term::{Bindings, Scope};
 ///     }
 /// }
 ///
-/// lynceus_core::export_filter!("smooth", Keyed<Smooth>);
+/// export_filter!("smooth", Keyed<Smooth>);
+///
+/// let settings = "percept = 'temp(Room, T)' \n value = 'T' \n weight = 0.5";
+/// let mut agent = FilterKit::new(plugin(), settings)?;
+/// agent.tick(&["temp(hall,10)"]);
+/// assert_eq!(agent.tick(&["temp(hall,30)"]), ["temp(hall,20)"]);
+/// // A later frame of the same tick replaces the earlier one.
+/// assert_eq!(agent.same_tick(&["temp(hall,20)"]), ["temp(hall,15)"]);
+/// # Ok::<(), ConfigError>(())
 /// ```
 #[allow(unused_variables)]
 pub trait KeyedFilter: Sized + Send + Sync + 'static {

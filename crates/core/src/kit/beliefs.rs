@@ -12,11 +12,7 @@ const TOLERANCE: f64 = 1e-9;
 /// - asking again gives the same answer;
 /// - so does a fresh calculus that is given the evidence by saving and restoring.
 ///
-/// ```ignore
-/// let mut base = BeliefKit::new(plugin(), "")?;
-/// base.tell("bomb(3) : 0.7 @ scout");
-/// assert_eq!(base.ask("bomb(3)")?.bel, 0.7);
-/// ```
+/// The example of [`Calculus`](crate::beliefs::Calculus) uses it.
 pub struct BeliefKit {
     plugin: Plugin,
     settings: Table,

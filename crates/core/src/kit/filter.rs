@@ -17,11 +17,8 @@ const BYSTANDER: &str = "lynceus_bystander(1,\"two\")[three]";
 /// - probabilities and deviations are finite, and those of one key sum to at most 1;
 /// - percepts that the filter's description does not claim are untouched.
 ///
-/// ```ignore
-/// let mut agent = FilterKit::new(plugin(), "percept = 'temp(T)' \n value = 'T' \n weight = 0.5")?;
-/// agent.tick(&["temp(10)"]);
-/// assert_eq!(agent.tick(&["temp(20)"]), ["temp(15)"]);
-/// ```
+/// The examples of [`KeyedFilter`](crate::keyed::KeyedFilter) and [`Filter`](crate::filter::Filter)
+/// use it.
 pub struct FilterKit {
     agent: Agent,
     filter: LoadedFilter,

@@ -198,7 +198,8 @@ impl Stage {
         let mut settings = Value::Object(table);
         settings.sort_all_objects();
         let mut digest = Xxh3::new();
-        digest.update(format!("{} {settings}", plugin.name()).as_bytes());
+        // Another build may lay its state out otherwise, and would read the old one as nonsense.
+        digest.update(format!("{} {} {settings}", plugin.name(), plugin.build).as_bytes());
         description
             .files
             .iter()

@@ -12,17 +12,26 @@ use std::sync::{Mutex, PoisonError};
 use lynceus_core::abi::{ENTRY_PREFIX, EntryPoint, Incompatible, Plugin};
 use object::{Architecture, BinaryFormat, Object, ObjectKind, ObjectSegment};
 
+use super::CRATE_PREFIX;
+
+const MAX_BYTES: u64 = 1 << 30;
+
 /// Why a file gives no plugin.
 #[derive(Debug, thiserror::Error)]
 pub enum LibraryError {
     /// It cannot be read.
-    #[error("expected a shared library, but cannot read it: {0}")]
+    #[error("expected a shared library, but cannot read it: {0}; build it, or correct the path")]
     Unreadable(#[from] std::io::Error),
     /// It is not a shared library.
     #[error(
         "expected a shared library, found another kind of file; build the plugin as a `cdylib`"
     )]
     Foreign,
+    /// It is larger than any plugin.
+    #[error(
+        "expected a library of at most {MAX_BYTES} bytes, found {0}; build it with `--release`"
+    )]
+    TooLarge(u64),
     /// It is not whole.
     #[error(
         "expected a whole shared library, found a truncated or damaged one ({0}); copy or build it again"
@@ -64,7 +73,10 @@ fn platform(format: BinaryFormat, architecture: Option<Architecture>) -> String 
 
 /// The name of the library's one entry point, once it is known to be whole and for this machine.
 fn entry_name(bytes: &[u8]) -> Result<String, LibraryError> {
-    object::FileKind::parse(bytes).map_err(|_| LibraryError::Foreign)?;
+    object::FileKind::parse(bytes).map_err(|_| match bytes {
+        [] | [0x7f, b'E', ..] => LibraryError::Truncated(format!("{} bytes", bytes.len())),
+        _ => LibraryError::Foreign,
+    })?;
     let damaged =
         |error: object::Error| LibraryError::Truncated(format!("{} bytes: {error}", bytes.len()));
     let file = object::File::parse(bytes).map_err(damaged)?;
@@ -88,9 +100,21 @@ fn entry_name(bytes: &[u8]) -> Result<String, LibraryError> {
     let names = exports
         .iter()
         .filter_map(|export| Some(str::from_utf8(export.name()).ok()?.trim_start_matches('_')));
-    match names.filter(|name| name.starts_with(ENTRY_PREFIX)).collect::<Vec<_>>()[..] {
-        [name] => Ok(name.to_owned()),
-        ref names => Err(LibraryError::Entries(names.len())),
+    let entries: Vec<_> = names.filter(|name| name.starts_with(ENTRY_PREFIX)).collect();
+    // A plugin that uses one of our crates as a library exports that crate's entry too.
+    let is_own = |name: &&&str| !name[ENTRY_PREFIX.len()..].starts_with(CRATE_PREFIX);
+    match (&entries[..], &entries.iter().filter(is_own).collect::<Vec<_>>()[..]) {
+        (&[name], _) | (_, &[&name]) => Ok(name.to_owned()),
+        _ => Err(LibraryError::Entries(entries.len())),
+    }
+}
+
+/// The bytes of the library at `path`.
+pub fn read(path: &Path) -> Result<Vec<u8>, LibraryError> {
+    match path.metadata()? {
+        file if !file.is_file() => Err(LibraryError::Foreign),
+        file if file.len() > MAX_BYTES => Err(LibraryError::TooLarge(file.len())),
+        _ => Ok(std::fs::read(path)?),
     }
 }
 
@@ -126,5 +150,9 @@ pub fn load(bytes: &[u8], scratch: &Path) -> Result<Plugin, LibraryError> {
             Box::leak(Box::new(libloading::Library::new(copy.as_os_str()).map_err(refused)?));
         Plugin::open(*library.get::<EntryPoint>(name.as_str()).map_err(refused)?)
     };
+    let opened = opened.map(|mut plugin| {
+        plugin.build = digest;
+        plugin
+    });
     Ok(loaded.entry(digest).or_insert(opened).clone()?)
 }

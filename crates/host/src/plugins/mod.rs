@@ -118,14 +118,17 @@ impl<'a> Catalog<'a> {
 
     /// Loads and checks a plugin.
     pub fn open(&self, origin: &Origin) -> Result<Plugin, LibraryError> {
-        let found = match origin {
-            Origin::File(path) => Bundled::Library(std::fs::read(path)?),
-            Origin::Bundled(name) => (self.fetch)(name)?,
+        let name = match origin {
+            Origin::File(path) => return library::load(&library::read(path)?, &self.scratch),
+            Origin::Bundled(name) => name,
         };
-        match found {
-            Bundled::Linked(plugin) => Ok(plugin),
-            Bundled::Library(bytes) => library::load(&bytes, &self.scratch),
-        }
+        let mut plugin = match (self.fetch)(name)? {
+            Bundled::Linked(plugin) => plugin,
+            Bundled::Library(bytes) => library::load(&bytes, &self.scratch)?,
+        };
+        // What one program saved, another restores, though each carries its own build.
+        plugin.build = 0;
+        Ok(plugin)
     }
 }
 
