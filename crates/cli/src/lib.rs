@@ -7,6 +7,7 @@ mod bench;
 mod check;
 mod import;
 mod learn;
+mod new_plugin;
 mod plugins;
 mod progress;
 mod query;
@@ -39,6 +40,8 @@ enum Command {
     Bench(bench::Options),
     /// List plugins, or say why they do not load
     Plugins(plugins::Options),
+    /// Write a small working plugin crate, with a test and a model
+    NewPlugin(new_plugin::Options),
 }
 
 /// Runs the command line `arguments`, the program's name first, and returns the exit code.
@@ -59,6 +62,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, catalog: &Catalog<'_>)
         Command::Query(options) => query::run(&options, catalog),
         Command::Bench(options) => bench::run(&options, catalog),
         Command::Plugins(options) => plugins::run(&options, catalog),
+        Command::NewPlugin(options) => new_plugin::run(&options),
     };
     match done {
         Ok(()) => 0,
