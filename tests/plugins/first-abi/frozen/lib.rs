@@ -1,0 +1,106 @@
+//! The binary interface between Lynceus and its plugins: declarations only.
+//!
+//! Plugin authors never name these types; `lynceus-core` stands on both sides of them. They are a
+//! crate of their own because `abi_stable` records each type's package version in its layout, and
+//! the ABI is versioned apart from Lynceus.
+//!
+//! Invariants: within a major version, the only change is a new field at the end of a prefix type,
+//! with a new minor version. No call unwinds. Whoever makes a handle frees it.
+
+// The derives name their types `*_Ref` and leave them undocumented.
+#![allow(non_camel_case_types, missing_docs)]
+
+pub mod beliefs;
+pub mod filter;
+pub mod fit;
+
+use abi_stable::StableAbi;
+use abi_stable::std_types::{ROption, RResult, RStr, RString, RVec};
+use abi_stable::type_layout::TypeLayout;
+
+/// Plugins of another major version are refused.
+pub const MAJOR: u32 = 1;
+/// Plugins of any minor version load.
+pub const MINOR: u32 = 0;
+
+/// A plugin exports one [`EntryPoint`], under this prefix and its crate's name. The names differ so
+/// that several plugins can also be linked into one program.
+pub const ENTRY_PREFIX: &str = "lynceus_plugin_";
+
+pub type EntryPoint = extern "C" fn() -> *const Entry;
+
+/// What is read first. `major` and `minor` keep their places in every version, and the rest is
+/// read only once `major` agrees.
+#[repr(C)]
+pub struct Entry {
+    pub major: u32,
+    pub minor: u32,
+    /// The layout of [`Module_Ref`] as the plugin was built with it.
+    pub layout: Option<&'static TypeLayout>,
+    pub module: Module_Ref,
+}
+
+/// What a plugin is and what it offers.
+#[repr(C)]
+#[derive(StableAbi)]
+#[sabi(kind(Prefix), missing_field(option))]
+pub struct Module {
+    pub name: RStr<'static>,
+    pub version: RStr<'static>,
+    pub filter: ROption<filter::FilterCalls_Ref>,
+    #[sabi(last_prefix_field)]
+    pub beliefs: ROption<beliefs::BeliefCalls_Ref>,
+}
+
+/// An object of the other side.
+pub type Handle = *mut ();
+
+pub type Outcome<T> = RResult<T, Failure>;
+
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct Failure {
+    /// The path to the setting at fault, if one is.
+    pub key: RVec<RString>,
+    pub message: RString,
+}
+
+/// The host's symbol table, lent for one call.
+#[repr(C)]
+#[derive(StableAbi, Clone, Copy)]
+pub struct SymbolCalls {
+    pub table: Handle,
+    pub intern: unsafe extern "C" fn(Handle, RStr<'_>) -> u32,
+    /// The text is valid until the next `intern`.
+    pub name: unsafe extern "C" fn(Handle, u32) -> RStr<'static>,
+}
+
+/// A plugin's table in a model file.
+#[repr(C)]
+#[derive(StableAbi, Clone, Copy)]
+pub struct Settings<'a> {
+    /// The table as a JSON object.
+    pub json: RStr<'a>,
+    /// The folder where relative paths start.
+    pub folder: RStr<'a>,
+}
+
+/// A range of places in a slice.
+#[repr(C)]
+#[derive(StableAbi, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn new(range: std::ops::Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32 }
+    }
+
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
