@@ -11,6 +11,11 @@ use super::tune::Tuner;
 /// Tuning has more numbers to set than any log can support beyond this many values.
 const MAX_TUNED_VALUES: usize = 64;
 
+/// Errors that last this many readings on average come in runs.
+const LONG_RUN: usize = 5;
+/// How many spells of the truth a log needs, if its errors come in runs.
+const FEWEST_SPELLS: usize = 4 * STRETCHES;
+
 /// A way to get numbers from a log.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Method {
@@ -88,6 +93,9 @@ pub fn fit(problem: &Problem, chains: &[Chain], progress: &mut dyn FnMut(f64)) -
             chosen = method;
         }
     }
+    if problem.is_square() && is_too_short_for_its_runs(chains) {
+        chosen = 0;
+    }
     let (hmm, form) = candidates(problem, &start, &everything).swap_remove(chosen);
     let judged = || chains.iter().flat_map(|chain| &chain.steps).filter(|step| is_judged(step));
     let count = judged().count() as f64;
@@ -98,6 +106,23 @@ pub fn fit(problem: &Problem, chains: &[Chain], progress: &mut dyn FnMut(f64)) -
         method: METHODS[chosen].words(),
         errors: Some([misread as f64, errors[chosen].iter().sum()].map(|wrong| wrong / count)),
     }
+}
+
+/// A filter gets the better of long runs by betting on which values are rare. If the truth hardly
+/// changes, all stretches agree on that by chance, and validation would be fooled.
+fn is_too_short_for_its_runs(chains: &[Chain]) -> bool {
+    let (mut wrong, mut runs, mut spells) = (0, 0, chains.len() / STRETCHES);
+    for chain in chains {
+        let mut before: Option<&Step> = None;
+        for step in chain.steps.iter().filter(|step| is_judged(step)) {
+            let is_wrong = step.reading != step.truth;
+            wrong += usize::from(is_wrong);
+            runs += usize::from(is_wrong && before.is_none_or(|b| b.reading == b.truth));
+            spells += usize::from(before.is_some_and(|before| before.truth != step.truth));
+            before = Some(step);
+        }
+    }
+    wrong > LONG_RUN * runs && spells < FEWEST_SPELLS
 }
 
 fn is_judged(step: &Step) -> bool {
