@@ -1,12 +1,13 @@
 //! `lynceus import`.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use lynceus_host::import::{self, DecimalMark, ImportError};
 use lynceus_host::{open_input, read_failure};
 
+use crate::output;
 use crate::progress::Progress;
 
 /// Further warnings would scroll the first ones away.
@@ -54,6 +55,9 @@ pub struct Options {
     /// Each row starts with a name that has no heading
     #[arg(long)]
     row_names: bool,
+    /// Write the trace here, once it is whole
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -94,7 +98,13 @@ impl Read for Watched {
     }
 }
 
-pub fn run(options: Options) -> Result<()> {
+pub fn run(mut options: Options) -> Result<()> {
+    let path = options.output.take();
+    output::check_apart(path.as_deref(), std::slice::from_ref(&options.log))?;
+    output::write(path.as_deref(), |out| convert(options, out))
+}
+
+fn convert(options: Options, out: &mut dyn Write) -> Result<()> {
     let Options {
         log,
         percepts,
@@ -130,7 +140,6 @@ pub fn run(options: Options) -> Result<()> {
     let input = open_input(&log)
         .map_err(|error| anyhow!("cannot read {name}: {}", read_failure(&log, &error)))?;
     let input = Watched { input, bytes: 0, progress: Progress::of_file("importing", &log) };
-    let mut out = BufWriter::new(io::stdout().lock());
     let mut warnings = 0;
     let mut warn = |line: u64, message: &str| {
         warnings += 1;
@@ -138,17 +147,16 @@ pub fn run(options: Options) -> Result<()> {
             crate::warn(vec![format!("{name}:{line}: {message}")]);
         }
     };
-    let frames =
-        import::import(input, &options, &mut out, &mut warn).map_err(|error| match error {
-            ImportError::Line { line, message } => anyhow!("{name}:{line}: {message}"),
-            ImportError::Io(error) => {
-                anyhow::Error::new(error).context(format!("cannot import {name}"))
-            }
-            ImportError::Options(message) => anyhow!(message),
-        })?;
+    let frames = import::import(input, &options, out, &mut warn).map_err(|error| match error {
+        ImportError::Line { line, message } => anyhow!("{name}:{line}: {message}"),
+        ImportError::Io(error) => {
+            anyhow::Error::new(error).context(format!("cannot import {name}"))
+        }
+        ImportError::Options(message) => anyhow!(message),
+    })?;
     if warnings > MOST_WARNINGS {
         crate::warn(vec![format!("{name}: and {} more warnings", warnings - MOST_WARNINGS)]);
     }
     ensure!(frames > 0, "{name} has a header but no rows");
-    Ok(out.flush()?)
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! `lynceus learn`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,6 +11,7 @@ use lynceus_host::trace::Reader;
 use lynceus_host::{open_input, read_failure};
 use tempfile::NamedTempFile;
 
+use crate::output;
 use crate::progress::Progress;
 use crate::replay::step;
 
@@ -21,6 +22,9 @@ pub struct Options {
     /// The traces, with `truth` or without; - is standard input
     #[arg(required = true)]
     traces: Vec<PathBuf>,
+    /// Write the fitted model here, once it is whole; this may be the model file itself
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
 }
 
 /// A trace that can be read once for each filter.
@@ -57,6 +61,7 @@ impl<'a> Trace<'a> {
 }
 
 pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
+    output::check_apart(options.output.as_deref(), &options.traces)?;
     let mut draft = Draft::new(Source::read(&options.model)?, catalog)?;
     let filters = draft.filters()?;
     ensure!(
@@ -85,5 +90,6 @@ pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
         drop(progress);
         notes.iter().for_each(|note| eprintln!("{name}: {note}"));
     }
-    Ok(io::stdout().write_all(draft.finish()?.as_bytes())?)
+    let fitted = draft.finish()?;
+    output::write(options.output.as_deref(), |out| Ok(out.write_all(fitted.as_bytes())?))
 }

@@ -8,6 +8,7 @@ mod check;
 mod import;
 mod learn;
 mod new_plugin;
+mod output;
 mod plugins;
 mod progress;
 mod query;

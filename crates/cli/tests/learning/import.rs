@@ -119,3 +119,19 @@ fn rows_group_into_frames_with_actions_and_timestamps() {
         import(dated, &["--time", "t", "--percept", "x({x})"]).unwrap().contains("\"time\":60.0")
     );
 }
+
+#[test]
+fn likely_slips_are_kept_with_a_warning() {
+    let folder = Folder::new();
+    folder.write("log.csv", "x,n\nopen,1\nOpen,2\nopen,error\n");
+    let output = folder.run(&["import", "log.csv", "--percept", "p({x}, {n})"]).unwrap();
+    assert!(
+        output.err.contains("log.csv:3: column `x` has both `open` and `Open`"),
+        "{}",
+        output.err
+    );
+    assert!(
+        output.err.contains("log.csv:4: column `n` holds numbers")
+            && output.out.contains("p(open,error)")
+    );
+}

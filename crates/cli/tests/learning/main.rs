@@ -1,6 +1,7 @@
 //! `lynceus learn`, `score` and `import`, run as a user runs them, on seeded logs.
 
 mod discrete;
+mod docs;
 mod import;
 mod kalman;
 mod model_text;

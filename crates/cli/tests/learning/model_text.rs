@@ -135,3 +135,20 @@ fn mistakes_are_named_by_their_line() {
         .unwrap();
     assert!(error.contains("learn.jsonl:2"), "{error}");
 }
+
+#[test]
+fn an_output_file_is_replaced_only_by_a_whole_model_and_is_never_a_trace() {
+    let folder = Folder::new();
+    folder
+        .write("m.toml", COMMENTED)
+        .write("good.jsonl", lines(&doors(0.1)))
+        .write("bad.jsonl", "[\n");
+    assert!(folder.run(&["learn", "m.toml", "bad.jsonl", "-o", "m.toml"]).is_err());
+    assert!(folder.run(&["learn", "m.toml", "good.jsonl", "-o", "./good.jsonl"]).is_err());
+    assert_eq!(
+        (folder.read("m.toml"), folder.read("good.jsonl")),
+        (COMMENTED.to_owned(), lines(&doors(0.1)))
+    );
+    folder.run(&["learn", "m.toml", "good.jsonl", "-o", "m.toml"]).unwrap();
+    assert!(folder.read("m.toml").contains("noise = 0."));
+}

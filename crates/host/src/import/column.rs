@@ -1,7 +1,12 @@
 //! What a column holds, as judged from its first rows, and its cells as values.
 
+use std::collections::HashMap;
+
 use super::number::{self, DecimalMark};
 use super::table::Row;
+
+/// A column with more texts than this holds names, not labels.
+const MOST_SPELLINGS: usize = 1000;
 
 /// A cell that is not empty.
 #[derive(Clone, Copy)]
@@ -17,8 +22,11 @@ pub struct Column {
     /// `None` until something has shown it.
     mark: Option<DecimalMark>,
     delimiter: u8,
-    /// The first word among its numbers, and whether the user has been told of it.
-    first_word: (Option<String>, bool),
+    /// Its texts so far, each under its letters and digits in lower case.
+    spellings: HashMap<String, String>,
+    /// What the user has yet to be told, and whether there has been anything.
+    doubt: Option<String>,
+    has_doubted: bool,
 }
 
 impl Column {
@@ -38,12 +46,38 @@ impl Column {
                 sample.iter().flat_map(|row| &row.cells).find_map(|cell| number::mark_shown(cell))
             });
         let is_numeric = numbers > 0 && 2 * numbers >= cells().count();
-        Self { name: name.to_owned(), is_numeric, mark, delimiter, first_word: (None, false) }
+        Self {
+            name: name.to_owned(),
+            is_numeric,
+            mark,
+            delimiter,
+            spellings: HashMap::new(),
+            doubt: None,
+            has_doubted: false,
+        }
     }
 
-    /// The first word that stood among the column's numbers, once.
-    pub fn take_first_word(&mut self) -> Option<String> {
-        self.first_word.0.take()
+    /// The warning about this column, once there is one, and only once.
+    pub fn take_doubt(&mut self) -> Option<String> {
+        self.doubt.take()
+    }
+
+    /// Text is kept as it is, but a word among numbers or a second spelling is likely a slip.
+    fn inspect(&mut self, text: &str) {
+        if self.has_doubted || self.spellings.len() >= MOST_SPELLINGS {
+            return;
+        }
+        let letters = text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
+        let first = self.spellings.entry(letters.collect()).or_insert_with(|| text.to_owned());
+        let name = &self.name;
+        self.doubt = if self.is_numeric {
+            Some(format!(
+                "column `{name}` holds numbers, but also the word `{text:.40}`, which is kept"
+            ))
+        } else {
+            (first != text).then(|| format!("column `{name}` has both `{first:.40}` and `{text:.40}`, which are different values; spell them alike if they are one"))
+        };
+        self.has_doubted = self.doubt.is_some();
     }
 
     /// `None` for an empty cell. An error is the message for a number that cannot be trusted.
@@ -62,9 +96,7 @@ impl Column {
                 ))
             }
             (None, None) => {
-                if self.is_numeric && !std::mem::replace(&mut self.first_word.1, true) {
-                    self.first_word.0 = Some(cell.to_owned());
-                }
+                self.inspect(cell);
                 Ok(Some(Value::Text(cell)))
             }
             _ if self.mark.is_some() => Err(format!(

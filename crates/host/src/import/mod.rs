@@ -91,7 +91,7 @@ struct Line {
 }
 
 /// Writes the trace of `input` to `output`, and returns the number of frames. `warn` hears of
-/// lines that were skipped, and of words among numbers.
+/// lines that were skipped, and of cells that look like slips.
 pub fn import(
     input: impl Read,
     options: &Options,
@@ -182,9 +182,13 @@ impl<'a> Frames<'a> {
     /// Whether the row has text, and no number, where the others have numbers.
     fn is_units(&self, row: &Row) -> bool {
         let numeric = row.cells.iter().zip(&self.columns).filter(|(_, column)| column.is_numeric);
-        let mut cells =
-            numeric.map(|(cell, _)| cell).filter(|cell| !number::is_missing(cell)).peekable();
-        cells.peek().is_some() && cells.all(|cell| !number::is_number(cell))
+        let cells: Vec<&String> = numeric.map(|(cell, _)| cell).collect();
+        // A dash stands for "no unit", unless the rest of the row shows that it is data.
+        let is_unit = |cell: &&String| !number::is_missing(cell);
+        let is_dashes =
+            row.cells.iter().all(|cell| cell == "-" || cell.is_empty()) && cells.len() > 1;
+        (cells.iter().any(is_unit) || is_dashes)
+            && cells.iter().all(|cell| !number::is_number(cell))
     }
 
     fn add(
@@ -219,16 +223,8 @@ impl<'a> Frames<'a> {
                 );
             }
         }
-        for column in &mut self.columns {
-            if let Some(word) = column.take_first_word() {
-                warn(
-                    row.line,
-                    &format!(
-                        "column `{}` holds numbers, but also the word `{word:.40}`, which is kept",
-                        column.name
-                    ),
-                );
-            }
+        for doubt in self.columns.iter_mut().filter_map(Column::take_doubt) {
+            warn(row.line, &doubt);
         }
         self.open = Some(line);
         Ok(())

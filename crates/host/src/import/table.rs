@@ -75,7 +75,7 @@ impl<R: Read> Rows<R> {
 
 /// A quote after a space, as in `1, "a"`, is still a quote.
 fn trimmed(cell: &str) -> String {
-    let text = cell.trim();
+    let text = cell.trim_matches(|c: char| c.is_whitespace() || c == '\0');
     let quoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     quoted.filter(|_| cell.starts_with(' ')).unwrap_or(text).to_owned()
 }

@@ -186,12 +186,12 @@ impl Panel {
         let strip = if self.confidence.is_empty() { 0 } else { 100 };
         let (main, below) = area.split_vertically(self.height() - strip);
         let y = match self.labels.len() {
-            0 => span(self.points().map(|point| point.1), 0.04),
+            0 => self.heights(),
             rows => -0.5..rows as f64 - 0.5,
         };
         let mut chart = frame(&main, strip == 0)
             .caption(tidy(&self.title, 110), (FONT, 19))
-            .build_cartesian_2d(x.clone(), y)?;
+            .build_cartesian_2d(x.clone(), y.clone())?;
         let name = |y: &f64| {
             self.labels
                 .get(y.round() as usize)
@@ -211,9 +211,14 @@ impl Panel {
         let outline: Points =
             self.band[0].iter().chain(self.band[1].iter().rev()).copied().collect();
         chart.draw_series([Polygon::new(outline, ESTIMATE.mix(0.2))])?;
+        let (within, beyond): (Points, Points) =
+            self.readings.iter().partition(|point| y.contains(&point.1));
         chart.draw_series(
-            self.readings.iter().map(|&point| Circle::new(point, 2, READING.mix(0.7).filled())),
+            within.iter().map(|&point| Circle::new(point, 2, READING.mix(0.7).filled())),
         )?;
+        chart.draw_series(beyond.iter().map(|&(x, wild)| {
+            Cross::new((x, wild.clamp(y.start, y.end)), 3, READING.stroke_width(2))
+        }))?;
         chart.draw_series([PathElement::new(self.truth.clone(), TRUTH.stroke_width(1))])?;
         let runs = self.estimates.iter().filter(|run| !run.is_empty());
         chart
@@ -233,6 +238,18 @@ impl Panel {
             chart.draw_series([Polygon::new(outline, ESTIMATE.mix(0.3))])?;
         }
         Ok(())
+    }
+
+    /// The range of numbers to show. A few wild readings must not squash all else into a line.
+    fn heights(&self) -> Range<f64> {
+        let mut readings: Vec<f64> = self.readings.iter().map(|point| point.1).collect();
+        readings.sort_by(f64::total_cmp);
+        let wild = readings.len() / 20;
+        let lines = [&self.truth].into_iter().chain(&self.estimates).chain(&self.band).flatten();
+        let usual = readings[wild..readings.len() - wild].iter().copied();
+        let room = span(lines.clone().map(|point| point.1).chain(usual), 0.25);
+        let near = readings.into_iter().filter(|reading| room.contains(reading));
+        span(lines.map(|point| point.1).chain(near), 0.04)
     }
 
     fn points(&self) -> impl Iterator<Item = &(f64, f64)> {
