@@ -19,6 +19,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.test.skip>false</maven.test.skip>
     <jason.version>3.2.1</jason.version>
     <!-- `cargo xtask` sets these two, and lays the native libraries out under the first. -->
     <lynceus.output>${project.basedir}/../target/java/debug</lynceus.output>
@@ -37,6 +38,12 @@
           <artifactId>jade</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>net.sf.ingenias</groupId>
+      <artifactId>jade</artifactId>
+      <version>4.3</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -110,6 +117,26 @@
               <outputDirectory>${lynceus.output}/jason</outputDirectory>
             </configuration>
           </execution>
+          <!-- The tests also run the same jar on the newer line of Jason. -->
+          <execution>
+            <id>newer-jason</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.github.jason-lang</groupId>
+                  <artifactId>jason-interpreter</artifactId>
+                  <version>3.3.0</version>
+                  <destFileName>jason-3.3.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${lynceus.output}</outputDirectory>
+              <skip>${maven.test.skip}</skip>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -133,4 +160,45 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- What a Maven repository holds beside the jar. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <excludeResources>true</excludeResources>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <legacyMode>true</legacyMode>
+              <notimestamp>true</notimestamp>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

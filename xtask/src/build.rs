@@ -1,10 +1,12 @@
-//! Building the native libraries, the jar and the command.
+//! Building the native libraries and the jar.
 
-use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX, OS};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use xshell::{Cmd, Shell, cmd};
+
+use crate::licences;
+use crate::platform::Platform;
 
 pub const MAVEN: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
 
@@ -22,16 +24,20 @@ impl Profile {
         if self.dev { "debug" } else { "release" }
     }
 
-    fn flag(self) -> Option<&'static str> {
+    pub fn flag(self) -> Option<&'static str> {
         (!self.dev).then_some("--release")
     }
 
     /// Where Cargo puts what it builds.
     pub fn cargo_output(self, shell: &Shell) -> PathBuf {
-        shell
-            .current_dir()
-            .join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
-            .join(self.folder())
+        self.cargo_output_for(shell, Platform::HERE)
+    }
+
+    fn cargo_output_for(self, shell: &Shell, platform: Platform) -> PathBuf {
+        let mut folder =
+            shell.current_dir().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+        folder.extend(platform.target);
+        folder.join(self.folder())
     }
 
     /// Where Maven puts what it builds.
@@ -55,31 +61,58 @@ fn libraries(shell: &Shell) -> Result<Vec<String>> {
 
 /// Builds this machine's libraries and lays them out as the jar holds them.
 pub fn natives(shell: &Shell, profile: Profile) -> Result<()> {
-    let (names, flag) = (libraries(shell)?, profile.flag());
-    if profile.dev {
-        cmd!(shell, "cargo build --workspace").quiet().run()?;
-    } else {
+    natives_for(shell, profile, &[Platform::HERE])
+}
+
+/// The same, for other machines.
+pub fn natives_for(shell: &Shell, profile: Profile, platforms: &[Platform]) -> Result<()> {
+    let (names, output) = (libraries(shell)?, profile.maven_output(shell));
+    // Maven would keep the libraries of an earlier build among its classes.
+    shell.remove_path(output.join("classes/lynceus/native"))?;
+    shell.remove_path(output.join("natives"))?;
+    let root = output.join("natives/lynceus/native");
+    for &platform in platforms {
+        compile(shell, profile, platform, &names)?;
+        let (from, to) = (
+            profile.cargo_output_for(shell, platform),
+            shell.create_dir(root.join(platform.name()))?,
+        );
         for name in &names {
-            // Cargo leaves out LTO for a library that is also an rlib.
-            cmd!(shell, "cargo rustc {flag...} --lib --crate-type cdylib --package lynceus-{name}")
-                .quiet()
-                .run()?;
+            shell.copy_file(from.join(platform.library(name)), &to)?;
         }
     }
-    let root = profile.maven_output(shell).join("natives/lynceus/native");
-    shell.remove_path(&root)?;
-    let platform = shell.create_dir(root.join(format!("{OS}-{ARCH}")))?;
-    for name in &names {
-        shell.copy_file(
-            profile.cargo_output(shell).join(format!("{DLL_PREFIX}lynceus_{name}{DLL_SUFFIX}")),
-            &platform,
-        )?;
-    }
+    let notices = licences::notices(shell, &names, platforms)?;
+    shell.write_file(output.join("natives/META-INF/THIRD-PARTY-LICENSES"), notices)?;
+    let platforms = platforms.iter().map(|platform| platform.name()).collect::<Vec<_>>().join(" ");
     let plugins = names[..names.len() - 1].join(" ");
     Ok(shell.write_file(
         root.join("index.properties"),
-        format!("platforms={OS}-{ARCH}\nplugins={plugins}\n"),
+        format!("platforms={platforms}\nplugins={plugins}\n"),
     )?)
+}
+
+fn compile(shell: &Shell, profile: Profile, platform: Platform, names: &[String]) -> Result<()> {
+    let ((cargo, target), flag) = (platform.cargo(), profile.flag());
+    let packages = names.iter().map(|name| format!("--package=lynceus-{name}"));
+    match (profile.dev, &target) {
+        // The same selection as the tests', so that nothing is built twice.
+        (true, None) => cmd!(shell, "cargo build --workspace").quiet().run()?,
+        (true, Some(target)) => {
+            cmd!(shell, "{cargo} build {target} {packages...}").quiet().run()?
+        }
+        (false, target) => {
+            for package in packages {
+                // Cargo leaves out LTO for a library that is also an rlib.
+                cmd!(
+                    shell,
+                    "{cargo} rustc {flag...} {target...} --lib --crate-type cdylib {package}"
+                )
+                .quiet()
+                .run()?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Maven, on the jar's project.
@@ -94,9 +127,20 @@ pub fn maven(shell: &Shell, profile: Profile) -> Cmd<'_> {
 
 pub fn jar(shell: &Shell, profile: Profile) -> Result<Jars> {
     natives(shell, profile)?;
+    package(shell, profile, ["package"])?;
+    jars(shell, profile)
+}
+
+/// Runs Maven's `goals` without the tests, on the libraries that have been laid out.
+pub fn package<'a>(
+    shell: &Shell,
+    profile: Profile,
+    goals: impl IntoIterator<Item = &'a str>,
+) -> Result<()> {
     // Maven's few words go to standard error, to keep standard output for results.
     let built = maven(shell, profile)
-        .args(["--quiet", "-Dmaven.test.skip", "package"])
+        .args(["--quiet", "-Dmaven.test.skip"])
+        .args(goals)
         .ignore_status()
         .output()?;
     anyhow::ensure!(
@@ -105,22 +149,11 @@ pub fn jar(shell: &Shell, profile: Profile) -> Result<Jars> {
         String::from_utf8_lossy(&built.stdout),
         String::from_utf8_lossy(&built.stderr)
     );
-    jars(shell, profile)
+    Ok(())
 }
 
 /// What [`jar`] has built.
 pub fn jars(shell: &Shell, profile: Profile) -> Result<Jars> {
     let output = profile.maven_output(shell);
     Ok(Jars { lynceus: output.join("lynceus.jar"), jason: shell.read_dir(output.join("jason"))? })
-}
-
-pub fn dist(shell: &Shell, profile: Profile) -> Result<()> {
-    let (jars, flag) = (jar(shell, profile)?, profile.flag());
-    cmd!(shell, "cargo build {flag...} --package lynceus-cli").quiet().run()?;
-    let dist = shell.create_dir("target/dist")?;
-    for file in [jars.lynceus, profile.cargo_output(shell).join(format!("lynceus{EXE_SUFFIX}"))] {
-        shell.copy_file(&file, &dist)?;
-        println!("{}", dist.join(file.file_name().unwrap_or_default()).display());
-    }
-    Ok(())
 }

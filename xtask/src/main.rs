@@ -4,7 +4,10 @@ mod bench;
 mod build;
 mod checks;
 mod demo;
+mod dist;
 mod example;
+mod licences;
+mod platform;
 
 use std::process::ExitCode;
 
@@ -32,7 +35,7 @@ enum Task {
         fix: bool,
     },
     /// Write target/dist/lynceus.jar and target/dist/lynceus
-    Dist(Profile),
+    Dist(dist::Options),
     /// Run the benchmarks and their peers, and write the tables of docs/performance.md
     Bench(bench::Options),
 }
@@ -54,6 +57,6 @@ fn run(task: Task) -> Result<()> {
         Task::Test { java } => checks::test(shell, java.as_deref()),
         Task::Lint { fix } => checks::lint(shell, fix),
         Task::Bench(options) => bench::run(shell, &options),
-        Task::Dist(profile) => build::dist(shell, profile),
+        Task::Dist(options) => dist::run(shell, options),
     }
 }

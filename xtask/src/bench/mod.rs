@@ -35,7 +35,7 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
 
     // All is built first, so that nothing else runs beside a benchmark.
     let release = Profile { dev: false };
-    build::dist(shell, release)?;
+    crate::dist::run(shell, release.into())?;
     let class_path = compile_jmh(shell, &build::jars(shell, release)?)?;
     let (built, python) = (release.cargo_output(shell), python(shell)?);
     for name in &in_rust {
