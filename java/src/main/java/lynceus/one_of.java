@@ -19,8 +19,13 @@ public final class one_of extends BeliefAction {
 
   @Override
   Object run(UncertainBB beliefs, Agent agent, Unifier unifier, Term[] arguments) {
-    if (!(arguments[0] instanceof ListTerm list) || !list.isGround()) {
-      throw LynceusException.input("expected a list of ground atoms, found " + arguments[0]);
+    List<Literal> atoms = atoms(arguments[0]);
+    return revise(beliefs, agent, revisions -> revisions.oneOf(atoms));
+  }
+
+  static List<Literal> atoms(Term term) {
+    if (!(term instanceof ListTerm list) || !list.isGround()) {
+      throw LynceusException.input("expected a list of ground atoms, found " + term);
     }
     List<Literal> atoms = new ArrayList<>();
     for (Term item : list) {
@@ -29,6 +34,6 @@ public final class one_of extends BeliefAction {
       }
       atoms.add(leaf.literal());
     }
-    return revise(beliefs, agent, revisions -> revisions.oneOf(atoms));
+    return atoms;
   }
 }
