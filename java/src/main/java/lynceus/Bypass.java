@@ -43,7 +43,8 @@ final class Bypass {
           "Lynceus: "
               + uncorrected.get(0)
               + " reached the belief base without passing the filter. List lynceus.FilterArch after"
-              + " the architecture that adds it.");
+              + " the architecture that adds it; if that writes to the belief base itself, add the"
+              + " option lynceus_direct=\"true\".");
     }
   }
 }

@@ -41,6 +41,10 @@ public final class FilterArch extends AgArch {
   private transient Runnable atExit;
   private transient volatile boolean refused;
   private transient boolean hasComplained;
+  private transient boolean hasSoughtWriters;
+
+  /** Null unless an architecture writes percepts to the belief base itself. */
+  private transient DirectPercepts direct;
 
   /** Jason calls this. */
   public FilterArch() {}
@@ -79,7 +83,7 @@ public final class FilterArch extends AgArch {
 
   @Override
   public void init() {
-    Settings settings = getTS().getSettings();
+    Settings settings = Options.of(getTS());
     String model = settings.getUserParameter(Options.MODEL);
     String recordFolder = settings.getUserParameter(Options.RECORD);
     try {
@@ -152,7 +156,26 @@ public final class FilterArch extends AgArch {
     } else if (filters == null) {
       return super.perceive();
     }
-    Collection<Literal> percepts = super.perceive();
+    if (!hasSoughtWriters && !seekWriters(filters)) {
+      return null;
+    }
+    return direct == null
+        ? correctOrPass(filters, super.perceive())
+        : direct.publish(correctOrPass(filters, direct.gather(super::perceive)));
+  }
+
+  /** Not in {@link #init}, since the architectures outside ours start after it. */
+  private boolean seekWriters(Corrector filters) {
+    hasSoughtWriters = true;
+    try {
+      direct = DirectPercepts.attach(this, filters);
+    } catch (LynceusException failure) {
+      refuse(failure.getMessage());
+    }
+    return !refused;
+  }
+
+  private List<Literal> correctOrPass(Corrector filters, Collection<Literal> percepts) {
     try {
       return correct(filters, percepts);
     } catch (RuntimeException | StackOverflowError failure) {

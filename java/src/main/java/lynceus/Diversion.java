@@ -1,0 +1,243 @@
+package lynceus;
+
+import jason.asSemantics.Unifier;
+import jason.asSyntax.ASSyntax;
+import jason.asSyntax.Atom;
+import jason.asSyntax.Literal;
+import jason.asSyntax.LiteralImpl;
+import jason.asSyntax.PredicateIndicator;
+import jason.asSyntax.Term;
+import jason.bb.BeliefBase;
+import jason.bb.StructureWrapperForLiteral;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.w3c.dom.Document;
+import org.w3c.dom.Element;
+
+/**
+ * What an architecture that writes percepts itself takes for the belief base.
+ *
+ * <p>Percepts of a filtered kind stop here. Adding or removing one answers that nothing changed, so
+ * the writer raises no event. Other percepts go on to the real base, and are noted, since the clock
+ * and the context are among them.
+ */
+final class Diversion extends BeliefBase {
+  /** Numbers the updates of a property. The filters carry it over like any annotation. */
+  static final String UPDATE = "lynceus_update";
+
+  /** A percept as it was written, and as the filters are given it. */
+  private record Reading(Literal written, Literal plain) {}
+
+  private final Map<PredicateIndicator, Map<StructureWrapperForLiteral, Reading>> readings =
+      new LinkedHashMap<>();
+  private final Set<PredicateIndicator> withheld = new HashSet<>();
+  private final Corrector filters;
+  private long updates;
+
+  BeliefBase real;
+
+  /** If not null, other threads see the real base. */
+  volatile Thread writer;
+
+  boolean hasChanged;
+
+  /** Withheld percepts taken out by an iterator, whose user raises events whatever it answers. */
+  final List<Literal> plucked = new ArrayList<>();
+
+  Diversion(Corrector filters) {
+    this.filters = filters;
+  }
+
+  /** Adds the standing percepts to {@code frame}, and those in the real base to {@code passed}. */
+  void collect(List<Literal> frame, Set<StructureWrapperForLiteral> passed) {
+    readings.forEach(
+        (kind, ofKind) -> {
+          boolean passes = !withheld.contains(kind);
+          if (passes) {
+            // Plans may remove them.
+            ofKind.values().removeIf(reading -> real.contains(reading.written) == null);
+          }
+          for (Reading reading : ofKind.values()) {
+            frame.add(reading.plain);
+            if (passes) {
+              passed.add(new StructureWrapperForLiteral(reading.plain));
+            }
+          }
+        });
+  }
+
+  private boolean withholds(PredicateIndicator kind) {
+    return isWriter() && withheld.contains(kind);
+  }
+
+  private boolean isWriter() {
+    return writer == null || writer == Thread.currentThread();
+  }
+
+  private Map<StructureWrapperForLiteral, Reading> ofKind(PredicateIndicator kind) {
+    return readings.computeIfAbsent(kind, unseen -> new LinkedHashMap<>());
+  }
+
+  @Override
+  public boolean add(Literal belief) {
+    return !divert(belief) && real.add(belief);
+  }
+
+  @Override
+  public boolean add(int index, Literal belief) {
+    return !divert(belief) && real.add(index, belief);
+  }
+
+  /** Notes a percept, and says whether it stops here. */
+  private boolean divert(Literal belief) {
+    if (!isWriter() || belief.isRule() || !belief.hasAnnot(TPercept)) {
+      return false;
+    }
+    PredicateIndicator kind = belief.getPredicateIndicator();
+    Literal plain = new LiteralImpl(belief);
+    if (!withheld.contains(kind) && isFiltered(plain)) {
+      withheld.add(kind);
+      ofKind(kind).values().forEach(earlier -> real.remove(earlier.written.copy()));
+    }
+    if (withheld.contains(kind) && !belief.subjectToBUF()) {
+      // CArtAgO raises events for each update, even to the same value, and plans rely on that.
+      Term update = ASSyntax.createStructure(UPDATE, ASSyntax.createNumber(++updates));
+      plain.addAnnot(update);
+    }
+    Literal written = belief.copy();
+    ofKind(kind).put(new StructureWrapperForLiteral(written), new Reading(written, plain));
+    hasChanged = true;
+    return withheld.contains(kind);
+  }
+
+  private boolean isFiltered(Literal percept) {
+    try {
+      return !filters.filtered(List.of(percept)).isEmpty();
+    } catch (LynceusException stopped) {
+      // The writer expects no exception. FilterArch meets the same one with the frame.
+      return false;
+    }
+  }
+
+  @Override
+  public boolean remove(Literal belief) {
+    if (isWriter() && belief.hasAnnot(TPercept)) {
+      PredicateIndicator kind = belief.getPredicateIndicator();
+      hasChanged |= ofKind(kind).remove(new StructureWrapperForLiteral(belief)) != null;
+      if (withheld.contains(kind)) {
+        return false;
+      }
+    }
+    return real.remove(belief);
+  }
+
+  @Override
+  public Literal contains(Literal belief) {
+    if (!withholds(belief.getPredicateIndicator())) {
+      return real.contains(belief);
+    }
+    Reading reading =
+        ofKind(belief.getPredicateIndicator()).get(new StructureWrapperForLiteral(belief));
+    return reading == null ? null : reading.written;
+  }
+
+  @Override
+  public Iterator<Literal> getCandidateBeliefs(PredicateIndicator kind) {
+    return withholds(kind) ? written(List.of(kind), null) : real.getCandidateBeliefs(kind);
+  }
+
+  @Override
+  public Iterator<Literal> getCandidateBeliefs(Literal like, Unifier unifier) {
+    return !like.isVar() && withholds(like.getPredicateIndicator())
+        ? written(List.of(like.getPredicateIndicator()), null)
+        : real.getCandidateBeliefs(like, unifier);
+  }
+
+  @Override
+  public Iterator<Literal> getPercepts() {
+    return isWriter() ? written(withheld, real.getPercepts()) : real.getPercepts();
+  }
+
+  @Override
+  public Iterator<Literal> iterator() {
+    return isWriter() ? written(withheld, real.iterator()) : real.iterator();
+  }
+
+  /** The withheld percepts of some kinds, then {@code others} without our corrections. */
+  private Iterator<Literal> written(Iterable<PredicateIndicator> kinds, Iterator<Literal> others) {
+    List<Literal> all = new ArrayList<>();
+    for (PredicateIndicator kind : kinds) {
+      ofKind(kind).values().forEach(reading -> all.add(reading.written));
+    }
+    int withheldCount = all.size();
+    while (others != null && others.hasNext()) {
+      Literal other = others.next();
+      if (!(other instanceof Published)) {
+        all.add(other);
+      }
+    }
+    return new Iterator<>() {
+      private int next;
+
+      @Override
+      public boolean hasNext() {
+        return next < all.size();
+      }
+
+      @Override
+      public Literal next() {
+        return all.get(next++);
+      }
+
+      @Override
+      public void remove() {
+        Diversion.this.remove(all.get(next - 1).copy());
+        if (next <= withheldCount) {
+          plucked.add(all.get(next - 1));
+        }
+      }
+    };
+  }
+
+  @Override
+  public boolean abolish(Atom namespace, PredicateIndicator kind) {
+    if (isWriter()) {
+      hasChanged |= readings.remove(kind) != null;
+    }
+    return !withholds(kind) && real.abolish(namespace, kind);
+  }
+
+  @Override
+  public void clear() {
+    if (isWriter()) {
+      readings.clear();
+      hasChanged = true;
+    }
+    real.clear();
+  }
+
+  @Override
+  public int size() {
+    return real.size();
+  }
+
+  @Override
+  public Set<Atom> getNameSpaces() {
+    return real.getNameSpaces();
+  }
+
+  @Override
+  public Element getAsDOM(Document document) {
+    return real.getAsDOM(document);
+  }
+
+  @Override
+  public BeliefBase clone() {
+    return real.clone();
+  }
+}
