@@ -4,7 +4,10 @@ import jason.asSemantics.Agent;
 import jason.asSemantics.InternalAction;
 import jason.asSemantics.TransitionSystem;
 import jason.asSemantics.Unifier;
+import jason.asSyntax.StringTerm;
 import jason.asSyntax.Term;
+import jason.runtime.RuntimeServicesFactory;
+import java.util.List;
 
 /** Jason's {@code .clone}, which also gives the clone what the original's filters know. */
 final class CloneAgent extends jason.stdlib.clone {
@@ -28,6 +31,16 @@ final class CloneAgent extends jason.stdlib.clone {
     }
   }
 
+  /**
+   * An agent's architectures, the outermost first, without the infrastructure's own. In a pool
+   * Jason would hand that on too, and the copy, which has no environment, would leave the new agent
+   * blind.
+   */
+  static List<String> heritableArchitectures(TransitionSystem ts) {
+    List<String> chain = ts.getAgArch().getAgArchClassesChain();
+    return chain.subList(0, chain.size() - 1);
+  }
+
   /** Gives {@code corrector} the original's state, if its agent is being cloned. */
   static void inherit(Corrector corrector) {
     Corrector original = ORIGINAL.get();
@@ -49,7 +62,9 @@ final class CloneAgent extends jason.stdlib.clone {
     FilterArch arch = FilterArch.of(ts);
     ORIGINAL.set(arch == null ? null : arch.corrector());
     try {
-      return super.execute(ts, un, args);
+      String name = ((StringTerm) args[0]).getString();
+      RuntimeServicesFactory.get().clone(ts.getAg(), heritableArchitectures(ts), name);
+      return true;
     } finally {
       ORIGINAL.remove();
     }

@@ -68,7 +68,7 @@ public final class UncertainBB extends BeliefBase implements Serializable {
     }
     String model = null;
     if (agent != null) {
-      Options.check(agent.getTS().getSettings());
+      Options.check(Options.of(agent.getTS()));
       model = agent.getTS().getSettings().getUserParameter(Options.MODEL);
       link().start(agent);
     }

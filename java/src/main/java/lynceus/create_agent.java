@@ -19,6 +19,8 @@ import java.util.List;
 public final class create_agent extends jason.stdlib.create_agent {
   private static final long serialVersionUID = 1L;
 
+  private static final String JADE_BRIDGE = "jason.infra.jade.JasonBridgeArch";
+
   private final transient Settings settings;
   private final transient List<String> parentArchitectures;
 
@@ -60,7 +62,10 @@ public final class create_agent extends jason.stdlib.create_agent {
             value.isString() ? ((StringTerm) value).getString() : value.toString());
       }
     }
-    return new create_agent(child, ts.getAgArch().getAgArchClassesChain()).execute(ts, un, args);
+    if (ts.getAgArch().getAgArchClassesChain().contains(JADE_BRIDGE)) {
+      Options.handOver(getName(args), child);
+    }
+    return new create_agent(child, CloneAgent.heritableArchitectures(ts)).execute(ts, un, args);
   }
 
   @Override
@@ -75,11 +80,10 @@ public final class create_agent extends jason.stdlib.create_agent {
     boolean isFiltered =
         settings.getUserParameter(Options.MODEL) != null
             || settings.getUserParameter(Options.RECORD) != null;
-    if (!isFiltered || classes.contains(FilterArch.class.getName())) {
-      return named;
+    if (isFiltered && !classes.contains(FilterArch.class.getName())) {
+      // Here the first is the outermost.
+      classes.add(0, FilterArch.class.getName());
     }
-    // Here the first is the outermost.
-    classes.add(0, FilterArch.class.getName());
-    return classes;
+    return isFiltered ? classes : named;
   }
 }

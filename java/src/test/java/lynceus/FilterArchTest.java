@@ -217,8 +217,9 @@ class FilterArchTest {
         said("a", system.run(WORLD + "agents: a" + FILTERED + ";")));
   }
 
-  @Test
-  void createdAndClonedAgentsAreFilteredLikeTheirParent() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"Local", "Local(pool, 2)", "Local(asynch_shared, 2)"})
+  void createdAndClonedAgentsAreFilteredLikeTheirParent(String infrastructure) throws Exception {
     system.file("other.toml", MODEL.replace("0.1", "0.4"));
     system.file(
         "a.asl",
@@ -232,7 +233,9 @@ class FilterArchTest {
         "b.asl",
         "+step(0) <- lynceus.confidence(cell(-1, gold), P); .print(math.round(1000 * P)); .send(a,"
             + " tell, done).");
-    String output = system.run(WORLD + "agents: a" + FILTERED + ";");
+    String output =
+        system.run(
+            "infrastructure: " + infrastructure + "\n" + WORLD + "agents: a" + FILTERED + ";");
     assertEquals(List.of("900"), said("child", output), output);
     assertEquals(List.of("600"), said("other", output), output);
     assertEquals(List.of("1000"), said("twin", output), output);

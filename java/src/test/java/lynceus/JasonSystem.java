@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
@@ -23,6 +24,12 @@ final class JasonSystem {
 
   final Path folder;
   private final List<String> jvmOptions = new ArrayList<>();
+
+  /** These two variables run the whole suite on another JDK, and on Jason 3.3. */
+  private Path jdk =
+      Path.of(System.getenv().getOrDefault("LYNCEUS_TEST_JDK", System.getProperty("java.home")));
+
+  private boolean usesNewerJason = "3.3".equals(System.getenv("LYNCEUS_TEST_JASON"));
 
   JasonSystem(Path folder) throws IOException {
     this.folder = folder;
@@ -87,13 +94,20 @@ final class JasonSystem {
     return this;
   }
 
+  /** Runs on Jason 3.3, which needs JDK 21 or later. */
+  JasonSystem onNewerJason(Path newerJdk) {
+    jdk = newerJdk;
+    usesNewerJason = true;
+    return this;
+  }
+
   /** Runs {@code MAS test { declarations }} until it stops itself, and returns its output. */
   String run(String declarations) throws IOException, InterruptedException {
     return file("test.mas2j", "MAS test {\n" + declarations + "\n}\n").runProject("test.mas2j");
   }
 
   String runProject(String project) throws IOException, InterruptedException {
-    return java("-cp", classPath(), "jason.infra.local.RunLocalMAS", project, "--no-net");
+    return java("-cp", runtimeClassPath(), "jason.infra.local.RunLocalMAS", project, "--no-net");
   }
 
   /** Runs the command line in the jar, and returns its output. */
@@ -103,10 +117,10 @@ final class JasonSystem {
             .toArray(String[]::new));
   }
 
-  /** Runs a JVM, which must succeed and keep the rules of JNI, and returns its output. */
-  String java(String... arguments) throws IOException, InterruptedException {
+  /** Starts a JVM that writes its output to {@code log}. */
+  Process start(Path log, String... arguments) throws IOException {
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(jdk.resolve("bin/java").toString());
     command.addAll(
         List.of(
             "-Xcheck:jni",
@@ -117,13 +131,17 @@ final class JasonSystem {
             "--enable-native-access=ALL-UNNAMED"));
     command.addAll(jvmOptions);
     command.addAll(List.of(arguments));
+    return new ProcessBuilder(command)
+        .directory(folder.toFile())
+        .redirectErrorStream(true)
+        .redirectOutput(log.toFile())
+        .start();
+  }
+
+  /** Runs a JVM, which must succeed and keep the rules of JNI, and returns its output. */
+  String java(String... arguments) throws IOException, InterruptedException {
     Path log = Files.createTempFile(folder, "output", ".log");
-    Process process =
-        new ProcessBuilder(command)
-            .directory(folder.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
+    Process process = start(log, arguments);
     boolean ended = process.waitFor(60, TimeUnit.SECONDS);
     process.destroyForcibly().waitFor();
     String output = Files.readString(log);
@@ -132,6 +150,16 @@ final class JasonSystem {
         output.contains("WARNING in native method") || output.contains("Creating a new C!"),
         output);
     return output;
+  }
+
+  /** Classes are always compiled against Jason 3.2, whose class files any JDK here can read. */
+  String runtimeClassPath() {
+    String newer = OUTPUT.resolve("jason-3.3.jar").toString();
+    return usesNewerJason
+        ? Stream.of(classPath().split(File.pathSeparator))
+            .map(entry -> entry.contains("jason-interpreter") ? newer : entry)
+            .collect(Collectors.joining(File.pathSeparator))
+        : classPath();
   }
 
   String classPath() {
