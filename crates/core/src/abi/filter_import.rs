@@ -1,5 +1,6 @@
 //! The host's side of percept correction: safe objects over the ABI's calls.
 
+use std::ops::Range;
 use std::path::Path;
 
 use bytemuck::cast_slice;
@@ -70,11 +71,7 @@ impl LoadedFilter {
     }
 
     fn state(&self, handle: Outcome<Handle>) -> Result<FilterState, PluginError> {
-        Ok(FilterState {
-            calls: self.calls,
-            handle: handle.into_result()?,
-            replacements: Vec::new(),
-        })
+        Ok(FilterState { calls: self.calls, handle: handle.into_result()?, edits: Vec::new() })
     }
 }
 
@@ -89,7 +86,7 @@ impl Drop for LoadedFilter {
 pub struct FilterState {
     calls: FilterCalls_Ref,
     handle: Handle,
-    replacements: Vec<Option<Span>>,
+    edits: Vec<Edit>,
 }
 
 // SAFETY: the ABI lets a state move between threads, and `Filter::State` is `Send`.
@@ -98,52 +95,56 @@ unsafe impl Send for FilterState {}
 impl FilterState {
     /// Corrects `step.frame`, and returns the filter's warnings, one a line.
     ///
-    /// Each percept of the result is added to `out`. For each, `origin` is told its place in
-    /// `step.frame` if it is unchanged. After an error, neither was used.
+    /// Each percept of the result is added to `out`. `origin` is told of them in order: the places
+    /// in `step.frame` of a run of unchanged ones, or `None` for a new one. After an error, neither was used.
     #[inline]
     pub fn correct(
         &mut self,
         step: &Step<'_>,
         symbols: &mut SymbolTable,
         out: &mut FrameBuf,
-        mut origin: impl FnMut(Option<usize>),
+        mut origin: impl FnMut(Option<Range<usize>>),
     ) -> Result<&str, PluginError> {
         let crossing = crossing(step);
         // SAFETY: the handle is live and ours alone. The edits are used only while `self` is borrowed.
         let edits =
             unsafe { self.calls.correct()(self.handle, &crossing, lend(symbols)) }.into_result()?;
         let cells: &[Cell] = cast_slice(edits.cells.as_slice());
-        self.replacements.clear();
-        self.replacements.resize(step.frame.len(), None);
+        let size = step.frame.len();
         for edit in edits.edits {
-            if edit.percept == Edit::ADD || edit.cells.start != edit.cells.end {
+            if edit.percept as usize >= size && edit.percept != Edit::ADD {
+                return Err(nonsense(format!("percept {} of a frame of {size}", edit.percept)));
+            } else if edit.percept == Edit::ADD || edit.cells.start != edit.cells.end {
                 check_percept(literal(cells, edit.cells, symbols)?, step.frame)?;
             }
-            match self.replacements.get_mut(edit.percept as usize) {
-                Some(replacement) => *replacement = Some(edit.cells),
-                None if edit.percept == Edit::ADD => {}
-                None => {
-                    return Err(nonsense(format!(
-                        "percept {} of a frame of {}",
-                        edit.percept,
-                        step.frame.len()
-                    )));
+        }
+        let mut sorted = edits.edits.as_slice();
+        if !sorted.is_sorted_by_key(|edit| edit.percept) {
+            sorted.clone_into(&mut self.edits);
+            // A later edit has later cells, and so stays later.
+            self.edits
+                .sort_unstable_by_key(|edit| (edit.percept, edit.cells.end, edit.cells.start));
+            sorted = &self.edits;
+        }
+        let mut done = 0;
+        let mut copy_until =
+            |end: usize, out: &mut FrameBuf, origin: &mut dyn FnMut(Option<Range<usize>>)| {
+                if done < end {
+                    out.push_run(step.frame, done..end);
+                    origin(Some(done..end));
                 }
+                done = end + 1;
+            };
+        for (index, edit) in sorted.iter().enumerate() {
+            let is_overruled = edit.percept != Edit::ADD
+                && sorted.get(index + 1).is_some_and(|next| next.percept == edit.percept);
+            copy_until(size.min(edit.percept as usize), out, &mut origin);
+            if edit.cells.start != edit.cells.end && !is_overruled {
+                out.push(Term::new(&cells[edit.cells.range()]));
+                origin(None);
             }
         }
-        for (index, (percept, replacement)) in step.frame.iter().zip(&self.replacements).enumerate()
-        {
-            match replacement {
-                None => out.push(percept),
-                Some(span) if span.start == span.end => continue,
-                Some(span) => out.push(Term::new(&cells[span.range()])),
-            }
-            origin(replacement.is_none().then_some(index));
-        }
-        for edit in edits.edits.iter().filter(|edit| edit.percept == Edit::ADD) {
-            out.push(Term::new(&cells[edit.cells.range()]));
-            origin(None);
-        }
+        copy_until(size, out, &mut origin);
         Ok(edits.warnings.as_str())
     }
 

@@ -54,6 +54,16 @@ impl Corrections {
         self.warnings.push('\n');
     }
 
+    /// Takes back the last edit if it gives `percept` again.
+    #[inline]
+    pub(crate) fn drop_last_if_it_is(&mut self, percept: Term<'_>) {
+        if let Some(edit) =
+            self.edits.pop_if(|edit| self.cells[edit.cells.range()] == *percept.cells())
+        {
+            self.cells.truncate(edit.cells.start as usize);
+        }
+    }
+
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.cells.clear();

@@ -3,8 +3,8 @@
 use super::engine::{Keyed, KeyedState, Knowledge};
 use super::exchange::Written;
 use super::layout::{Channel, Located, Places};
-use super::readings::Readings;
-use super::table::{NONE, Touch};
+use super::readings::{Readings, leader};
+use super::table::Touch;
 use super::watch::View;
 use super::{Estimator, KeyedFilter, Report};
 use crate::Error;
@@ -23,19 +23,55 @@ impl<F: KeyedFilter> Keyed<F> {
     }
 
     /// Asks the filter for a key's value, and says whether it gave one.
-    #[inline]
+    #[inline(always)]
     fn ask(
         &self,
         touch: &mut Touch<F::State, F::Reading>,
         channel: usize,
+        has_percept: bool,
         written: &mut Written,
     ) -> bool {
         written.clear();
         self.filter.report(
             &mut touch.state,
-            &mut Report { channel, reading: touch.reading.as_ref(), written },
+            &mut Report { channel, reading: touch.reading.as_ref(), has_percept, written },
         );
         written.pattern.is_some()
+    }
+
+    /// Replaces the percept at `index` with one that has the `written` value, unless it has.
+    fn rewrite<'a>(
+        &self,
+        channel: &Channel,
+        (index, reading): (usize, Term<'a>),
+        places: &mut Places<'a>,
+        written: &Written,
+        out: &mut Corrections,
+    ) -> Result<(), Error> {
+        check(channel, written)?;
+        if let Some(places) =
+            channel.places_in(reading).filter(|places| places.value.len() == written.cells.len())
+        {
+            out.edit(Some(index), |cells| {
+                let start = cells.len();
+                cells.extend_from_slice(reading.cells());
+                places
+                    .value
+                    .iter()
+                    .zip(&written.cells)
+                    .for_each(|(at, &cell)| cells[start + at] = cell);
+            });
+        } else {
+            let located = self
+                .layout
+                .locate(channel, reading, places)
+                .ok_or("a reading no longer matches")?;
+            out.edit(Some(index), |cells| {
+                reading.annotate(cells, |cells| channel.render(located, written, cells))
+            });
+        }
+        out.drop_last_if_it_is(reading);
+        Ok(())
     }
 
     /// Corrects the percepts that were read, and adds those of keys that have none in the frame.
@@ -51,28 +87,22 @@ impl<F: KeyedFilter> Keyed<F> {
     ) -> Result<(), Error> {
         let (entries, touches) = known.table.parts();
         for sensed in &readings.list {
-            let channel = &self.layout.channels[sensed.channel as usize];
-            if !channel.spec.reported
-                || sensed.percept == NONE
-                || readings.list[sensed.leader as usize].disputed
+            if !sensed.is_reported
+                || readings.has_disputes && readings.list[sensed.leader as usize].disputed
             {
                 continue;
             }
-            let index = sensed.percept as usize;
-            if !self.ask(&mut touches[sensed.touch as usize], sensed.channel as usize, written) {
+            let (index, channel) = (sensed.percept as usize, sensed.channel as usize);
+            if self.ask(&mut touches[sensed.touch as usize], channel, true, written) {
+                self.rewrite(
+                    &self.layout.channels[channel],
+                    (index, step.frame.get(index)),
+                    places,
+                    written,
+                    out,
+                )?;
+            } else if !written.is_kept {
                 out.remove(index);
-            } else if written.pattern != Some(sensed.pattern as usize)
-                || !written.cells.iter().eq(&readings.values[sensed.value.range()])
-            {
-                check(channel, written)?;
-                let reading = step.frame.get(index);
-                let located = self
-                    .layout
-                    .locate(channel, reading, places)
-                    .ok_or("a reading no longer matches")?;
-                out.edit(Some(index), |cells| {
-                    reading.annotate(cells, |cells| channel.render(located, written, cells))
-                });
             }
         }
         if self.hold == 0
@@ -87,8 +117,8 @@ impl<F: KeyedFilter> Keyed<F> {
             .filter(|touch| self.is_shown(touch, step.tick) && !touch.frame.passes_raw)
         {
             for (index, channel) in self.reported() {
-                if readings.leader(touch.frame.first_reading, index as u32).is_some()
-                    || !self.ask(touch, index, written)
+                if leader(&readings.list, touch.frame.first_reading, index as u32).is_some()
+                    || !self.ask(touch, index, false, written)
                 {
                     continue;
                 }

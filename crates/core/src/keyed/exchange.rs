@@ -60,13 +60,15 @@ pub enum Observed {
 pub(super) struct Written {
     pub cells: Vec<Cell>,
     pub pattern: Option<usize>,
+    /// The percept stays as it was read.
+    pub is_kept: bool,
 }
 
 impl Written {
     #[inline]
     pub fn clear(&mut self) {
         self.cells.clear();
-        self.pattern = None;
+        (self.pattern, self.is_kept) = (None, false);
     }
 
     #[inline]
@@ -83,10 +85,19 @@ pub struct Report<'a, R> {
     pub channel: usize,
     /// The key's reading in this tick, if it had one.
     pub reading: Option<&'a R>,
+    pub(super) has_percept: bool,
     pub(super) written: &'a mut Written,
 }
 
 impl<R> Report<'_, R> {
+    /// Leaves the percept as it was read, which is quicker than writing its value again. False means
+    /// that the frame has none, so the value must be written.
+    #[inline]
+    pub fn keep_reading(&mut self) -> bool {
+        self.written.is_kept = self.has_percept;
+        self.has_percept
+    }
+
     /// Writes a number.
     #[inline]
     pub fn number(&mut self, number: f64) {

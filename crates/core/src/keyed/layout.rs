@@ -30,6 +30,14 @@ pub(super) struct Channel {
     pub has_whole_key: bool,
     /// Whether key and value do not suffice to write the percept, so that its last reading is kept.
     pub carries: bool,
+    pub in_place: Option<InPlace>,
+}
+
+/// For a channel with one pattern and a key of its own variables: where the key and the value stand
+/// in a percept that [matches in place](Pattern::matches_in_place).
+pub(super) struct InPlace {
+    pub key: Vec<usize>,
+    pub value: Vec<usize>,
 }
 
 impl Channel {
@@ -42,7 +50,25 @@ impl Channel {
             value: Vec::new(),
             has_whole_key: true,
             carries: false,
+            in_place: None,
         }
+    }
+
+    pub fn find_places(&mut self, key: &[KeyPart]) {
+        let [pattern] = &self.patterns[..] else { return };
+        let key = key
+            .iter()
+            .map(|part| pattern.place_of(part.expr.as_variable()?))
+            .collect::<Option<_>>();
+        let value =
+            self.value.iter().map(|&variable| pattern.place_of(variable)).collect::<Option<_>>();
+        self.in_place = key.zip(value).map(|(key, value)| InPlace { key, value });
+    }
+
+    /// The places of the key and the value in `term`, if they can be read off without binding.
+    #[inline(always)]
+    pub fn places_in(&self, term: Term<'_>) -> Option<&InPlace> {
+        self.in_place.as_ref().filter(|_| self.patterns[0].matches_in_place(term))
     }
 
     #[inline]
@@ -64,7 +90,7 @@ impl Channel {
                 }
             });
             match term {
-                Some(term) => out.extend(term.cells().iter().copied()),
+                Some(term) => term.append_to(out),
                 None => out.push(cell),
             }
         }
@@ -82,7 +108,7 @@ impl KeyPart {
     #[inline]
     fn write(&self, bindings: &Bindings<'_>, out: &mut Vec<Cell>) -> Option<()> {
         match self.expr.as_variable() {
-            Some(variable) => out.extend(bindings.get(variable)?.cells().iter().copied()),
+            Some(variable) => bindings.get(variable)?.append_to(out),
             None => out.push(Cell::number(self.expr.evaluate(bindings).filter(|n| n.is_finite())?)),
         }
         Some(())
@@ -201,7 +227,10 @@ impl Layout {
     #[inline]
     pub fn key_of(&self, bindings: &Bindings<'_>, key: &mut Vec<Cell>) -> Option<()> {
         key.clear();
-        self.key.iter().try_for_each(|part| part.write(bindings, key))
+        for part in &self.key {
+            part.write(bindings, key)?;
+        }
+        Some(())
     }
 
     /// Gives the percept's variables the values that lead to `key`; false if there are none.

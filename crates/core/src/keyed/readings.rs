@@ -1,9 +1,7 @@
 //! Finding a frame's readings, and the key of each.
 
-use lynceus_abi::Span;
-
 use super::engine::{Keyed, Knowledge};
-use super::layout::{Channel, Places, Source};
+use super::layout::{Channel, InPlace, Places, Source};
 use super::table::{NONE, UNSTARTED};
 use super::warnings::Warning;
 use super::watch::View;
@@ -16,10 +14,10 @@ pub(super) struct Sensed<R> {
     /// Its place in the frame; [`NONE`] for an action.
     pub percept: u32,
     pub channel: u32,
-    pub pattern: u32,
+
     pub touch: u32,
-    /// Its value, among [`Readings::values`].
-    pub value: Span,
+    /// Whether it is a percept that the filter may change.
+    pub is_reported: bool,
     pub reading: R,
     /// The first reading of its key and channel, which may be this one.
     pub leader: u32,
@@ -32,26 +30,37 @@ pub(super) struct Sensed<R> {
 /// The readings of the frame in hand. It is kept only for its memory.
 pub(super) struct Readings<R> {
     pub list: Vec<Sensed<R>>,
-    pub values: Vec<Cell>,
+    pub has_disputes: bool,
+    value: Vec<Cell>,
     pub key: Vec<Cell>,
 }
 
 impl<R> Default for Readings<R> {
     fn default() -> Self {
-        Self { list: Vec::new(), values: Vec::new(), key: Vec::new() }
+        Self { list: Vec::new(), has_disputes: false, value: Vec::new(), key: Vec::new() }
     }
 }
 
-impl<R> Readings<R> {
-    /// The leader for `channel` among the readings that start at `first`.
-    #[inline]
-    pub fn leader(&self, first: u32, channel: u32) -> Option<u32> {
-        let mut at = first;
-        while at != NONE && self.list[at as usize].channel != channel {
-            at = self.list[at as usize].next;
-        }
-        (at != NONE).then_some(at)
+/// [`Readings::list`] and [`Readings::has_disputes`].
+type List<'a, R> = (&'a mut Vec<Sensed<R>>, &'a mut bool);
+
+/// A percept or action that may be a reading of a channel.
+#[derive(Clone, Copy)]
+struct Found<'a> {
+    channel: usize,
+    /// Its place in the frame; [`NONE`] for an action.
+    percept: u32,
+    term: Term<'a>,
+}
+
+/// The leader for `channel` among the readings that start at `first`.
+#[inline(always)]
+pub(super) fn leader<R>(list: &[Sensed<R>], first: u32, channel: u32) -> Option<u32> {
+    let mut at = first;
+    while at != NONE && list[at as usize].channel != channel {
+        at = list[at as usize].next;
     }
+    (at != NONE).then_some(at)
 }
 
 impl<F: KeyedFilter> Keyed<F> {
@@ -67,31 +76,28 @@ impl<F: KeyedFilter> Keyed<F> {
         symbols: &dyn Symbols,
     ) {
         readings.list.clear();
-        readings.values.clear();
+        readings.has_disputes = false;
         // A channel that lacks part of the key speaks of known keys, so those come first.
         for &index in &self.reading_order {
             let channel = &self.layout.channels[index];
             if channel.spec.source == Source::Percept {
-                for (at, term) in step.frame.iter().enumerate() {
-                    self.read_term(
-                        known,
-                        (index, at as u32, term),
-                        tested,
-                        places,
-                        readings,
-                        symbols,
-                    );
+                let is_direct = matches!(self.view, View::Everywhere);
+                for (at, term) in (0..).zip(step.frame.iter()) {
+                    let found = Found { channel: index, percept: at, term };
+                    match channel.places_in(term) {
+                        Some(places) if is_direct => {
+                            self.read_in_place(known, found, places, readings, symbols)
+                        }
+                        _ if channel.may_match(term) => {
+                            self.read_by_binding(known, found, tested, places, readings, symbols)
+                        }
+                        _ => {}
+                    }
                 }
             } else {
                 for action in step.actions.iter().filter(|action| action.succeeded) {
-                    self.read_term(
-                        known,
-                        (index, NONE, action.term),
-                        tested,
-                        places,
-                        readings,
-                        symbols,
-                    );
+                    let found = Found { channel: index, percept: NONE, term: action.term };
+                    self.read_by_binding(known, found, tested, places, readings, symbols);
                 }
             }
         }
@@ -111,7 +117,7 @@ impl<F: KeyedFilter> Keyed<F> {
                 if channel.has_whole_key {
                     (touch.frame.sensed, touch.read_at) = (true, Some(step.tick));
                 }
-                if channel.spec.reported && sensed.percept != NONE {
+                if sensed.is_reported {
                     let entry = &mut entries[touch.slot as usize];
                     let term = step.frame.get(sensed.percept as usize);
                     if channel.carries || term.is_annotated() || !entry.carried.is_empty() {
@@ -132,111 +138,179 @@ impl<F: KeyedFilter> Keyed<F> {
     }
 
     #[inline(always)]
-    fn read_term<'a>(
+    fn read_in_place(
         &self,
         known: &mut Knowledge<F>,
-        (index, percept, term): (usize, u32, Term<'a>),
+        found: Found<'_>,
+        places: &InPlace,
+        readings: &mut Readings<F::Reading>,
+        symbols: &dyn Symbols,
+    ) {
+        let cells = found.term.cells();
+        let reading = self.read_value(
+            known,
+            found,
+            0,
+            gather(cells, &places.value, &mut [Cell::EMPTY_LIST; 2], &mut readings.value),
+            symbols,
+        );
+        let Readings { list, has_disputes, key, .. } = readings;
+        let mut pair = [Cell::EMPTY_LIST; 2];
+        let key = gather(cells, &places.key, &mut pair, key);
+        let slot = known.table.keys.find(key);
+        self.enter(known, found, (key, slot), reading, (list, has_disputes));
+    }
+
+    fn read_by_binding<'a>(
+        &self,
+        known: &mut Knowledge<F>,
+        found: Found<'a>,
         tested: Frame<'_>,
         places: &mut Places<'a>,
         readings: &mut Readings<F::Reading>,
         symbols: &dyn Symbols,
     ) {
-        let channel = &self.layout.channels[index];
+        let channel = &self.layout.channels[found.channel];
         let several_places = places.len() > 1;
-        let Some(located) = self.layout.locate(channel, term, places) else {
-            if several_places && channel.may_match(term) {
-                known.warnings.raise(Warning::NoSinglePlace, percept);
+        let Some(located) = self.layout.locate(channel, found.term, places) else {
+            if several_places && channel.may_match(found.term) {
+                known.warnings.raise(Warning::NoSinglePlace, found.percept);
             }
             return;
         };
-        let start = readings.values.len();
+        let Readings { list, has_disputes, key, value } = readings;
+        value.clear();
         for term in channel.value.iter().filter_map(|&variable| located.bindings.get(variable)) {
-            readings.values.extend(term.cells().iter().copied());
+            term.append_to(value);
         }
-        let cells = &readings.values[start..];
-        let value = Value { channel: index, pattern: located.pattern, cells, symbols };
-        let reading = self.filter.read(&value);
-        if reading.is_none() {
-            known.warnings.raise(Warning::Unreadable, percept);
-        }
-        let sensed = |reading| Sensed {
-            percept,
-            channel: index as u32,
-            pattern: located.pattern as u32,
-            touch: NONE,
-            value: Span::new(start..readings.values.len()),
-            reading,
-            leader: NONE,
-            next: NONE,
-            disputed: false,
-        };
-        let sensed = reading.map(sensed);
-
+        let reading = self.read_value(known, found, located.pattern, value, symbols);
         if !channel.has_whole_key {
-            let Some(sensed) = sensed else { return };
+            let Some(reading) = reading else { return };
             for slot in 0..known.table.keys.entries.len() {
                 let mut parts =
                     self.layout.key.iter().zip(Terms::new(&known.table.keys.entries[slot].key));
                 if parts.all(|(part, value)| part.agrees(located.bindings, value) != Some(false)) {
-                    list(
-                        known,
-                        slot,
-                        Sensed { reading: sensed.reading.clone(), ..sensed },
-                        readings,
-                    );
+                    self.list(known, found, slot, reading.clone(), (list, has_disputes));
                 }
             }
             return;
         }
-        if self.layout.key_of(located.bindings, &mut readings.key).is_none() {
-            return known.warnings.raise(Warning::NoKey, percept);
+        if self.layout.key_of(located.bindings, key).is_none() {
+            return known.warnings.raise(Warning::NoKey, found.percept);
         }
-        let found = known.table.keys.find(&readings.key);
+        let slot = known.table.keys.find(key);
         let is_in_view = match &self.view {
             View::Everywhere => true,
-            View::Listed(_) => found
+            View::Listed(_) => slot
                 .and_then(|slot| known.table.touch_of(slot))
                 .is_some_and(|touch| touch.frame.watched),
             View::Tested(view) => view.holds(tested, &mut located.bindings.clone()),
         };
-        match (sensed.filter(|_| is_in_view), found) {
-            (Some(sensed), Some(slot)) => {
-                known.census.repeats |= known.table.keys.entries[slot].known.tick != UNSTARTED;
-                list(known, slot, sensed, readings);
-            }
-            (Some(sensed), None) => {
-                if known.census.count_new_key(known.tick) {
-                    known.warnings.raise(Warning::NeverRepeats, percept);
-                }
-                let slot = self.slot(known, &readings.key);
-                list(known, slot, sensed, readings);
-            }
-            (None, Some(slot)) => known.table.touch(slot).frame.passes_raw |= channel.spec.reported,
-            (None, None) => {}
+        self.enter(known, found, (key, slot), reading.filter(|_| is_in_view), (list, has_disputes));
+    }
+
+    #[inline(always)]
+    fn read_value(
+        &self,
+        known: &mut Knowledge<F>,
+        found: Found<'_>,
+        pattern: usize,
+        cells: &[Cell],
+        symbols: &dyn Symbols,
+    ) -> Option<F::Reading> {
+        let reading = self.filter.read(&Value { channel: found.channel, pattern, cells, symbols });
+        if reading.is_none() {
+            known.warnings.raise(Warning::Unreadable, found.percept);
         }
+        reading
+    }
+
+    /// Takes in a key's reading; with none, its percept passes as it is.
+    #[inline(always)]
+    fn enter(
+        &self,
+        known: &mut Knowledge<F>,
+        found: Found<'_>,
+        (key, slot): (&[Cell], Option<usize>),
+        reading: Option<F::Reading>,
+        list: List<'_, F::Reading>,
+    ) {
+        let (slot, reading) = match (slot, reading) {
+            (Some(slot), Some(reading)) => {
+                if !known.census.repeats {
+                    known.census.repeats = known.table.keys.entries[slot].known.tick != UNSTARTED;
+                }
+                (slot, reading)
+            }
+            (None, Some(reading)) => {
+                if known.census.count_new_key(known.tick) {
+                    known.warnings.raise(Warning::NeverRepeats, found.percept);
+                }
+                (self.slot(known, key), reading)
+            }
+            (Some(slot), None) => {
+                return known.table.touch(slot).frame.passes_raw |=
+                    self.layout.channels[found.channel].spec.reported;
+            }
+            (None, None) => return,
+        };
+        self.list(known, found, slot, reading, list);
+    }
+
+    /// Lists a reading of the key in `slot`, and compares it with any other of its channel.
+    #[inline(always)]
+    fn list(
+        &self,
+        known: &mut Knowledge<F>,
+        found: Found<'_>,
+        slot: usize,
+        reading: F::Reading,
+        (list, has_disputes): List<'_, F::Reading>,
+    ) {
+        let (at, channel) = (list.len() as u32, found.channel as u32);
+        let first = &mut known.table.touch(slot).frame.first_reading;
+        let (leader, next) = match leader(list, *first, channel) {
+            Some(leader) => {
+                let differs = list[leader as usize].reading != reading;
+                list[leader as usize].disputed |= differs;
+                *has_disputes |= differs;
+                (leader, NONE)
+            }
+            None => (at, std::mem::replace(first, at)),
+        };
+        list.push(Sensed {
+            percept: found.percept,
+            channel,
+            touch: known.table.keys.entries[slot].touch,
+            is_reported: found.percept != NONE && self.layout.channels[found.channel].spec.reported,
+            reading,
+            leader,
+            next,
+            disputed: false,
+        });
     }
 }
 
-/// Adds a reading of the key in `slot`, and compares it with any other of its channel.
+/// The cells at `places`: borrowed if there is one, in `pair` if two, and otherwise in `more`.
 #[inline(always)]
-fn list<F: KeyedFilter>(
-    known: &mut Knowledge<F>,
-    slot: usize,
-    mut sensed: Sensed<F::Reading>,
-    readings: &mut Readings<F::Reading>,
-) {
-    let at = readings.list.len() as u32;
-    let first = &mut known.table.touch(slot).frame.first_reading;
-    match readings.leader(*first, sensed.channel) {
-        Some(leader) => {
-            sensed.leader = leader;
-            let leader = &mut readings.list[leader as usize];
-            leader.disputed |= leader.reading != sensed.reading;
+fn gather<'a>(
+    cells: &'a [Cell],
+    places: &[usize],
+    pair: &'a mut [Cell; 2],
+    more: &'a mut Vec<Cell>,
+) -> &'a [Cell] {
+    match *places {
+        [only] => std::slice::from_ref(&cells[only]),
+        [first, second] => {
+            *pair = [cells[first], cells[second]];
+            pair
         }
-        None => (sensed.leader, sensed.next) = (at, std::mem::replace(first, at)),
+        _ => {
+            more.clear();
+            more.extend(places.iter().map(|&at| cells[at]));
+            more
+        }
     }
-    sensed.touch = known.table.keys.entries[slot].touch;
-    readings.list.push(sensed);
 }
 
 /// Keeps `reading` in place of the channel's last one.

@@ -142,6 +142,9 @@ impl<'s, 'c> Setup<'s, 'c> {
                 ));
             }
             channel.has_whole_key = missing.is_none();
+            if context.is_none() {
+                channel.find_places(&key);
+            }
             channel.carries = spec.reported && !(beyond.is_empty() && is_plain);
         }
         let always_on = self.always_on && key.is_empty();

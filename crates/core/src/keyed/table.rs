@@ -77,7 +77,7 @@ pub(super) struct Keys<S> {
     hasher: RandomState,
 }
 
-#[inline]
+#[inline(always)]
 fn hash(hasher: &RandomState, key: &[Cell]) -> u64 {
     let mut hasher = hasher.build_hasher();
     // Whole numbers differ only in their high bits, which a multiplying hash spreads badly.
@@ -98,10 +98,28 @@ impl<S> Keys<S> {
         self.index.insert_unique(hash_of(&(slot as u32)), slot as u32, hash_of);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: &[Cell]) -> Option<usize> {
-        let is_it = |&slot: &u32| self.entries[slot as usize].key.iter().eq(key);
-        self.index.find(hash(&self.hasher, key), is_it).map(|&slot| slot as usize)
+        // The same code each time, unrolled for the common sizes.
+        match key {
+            [_] => self.find_sized(&key[..1]),
+            [_, _] => self.find_sized(&key[..2]),
+            _ => self.find_any(key),
+        }
+    }
+
+    fn find_any(&self, key: &[Cell]) -> Option<usize> {
+        self.find_sized(key)
+    }
+
+    #[inline(always)]
+    fn find_sized(&self, key: &[Cell]) -> Option<usize> {
+        for &slot in self.index.iter_hash(hash(&self.hasher, key)) {
+            if *self.entries[slot as usize].key == *key {
+                return Some(slot as usize);
+            }
+        }
+        None
     }
 
     pub fn insert(&mut self, key: &[Cell], known: Dated<S>) -> usize {
@@ -154,7 +172,7 @@ impl<S: Clone, R> Table<S, R> {
     }
 
     /// The entry's touch in this tick, made if need be.
-    #[inline]
+    #[inline(always)]
     pub fn touch(&mut self, slot: usize) -> &mut Touch<S, R> {
         let entry = &mut self.keys.entries[slot];
         if entry.touch == NONE {

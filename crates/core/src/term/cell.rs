@@ -149,8 +149,14 @@ impl Cell {
     }
 
     /// Whether the constructors above could have made this cell, given `symbols` symbols.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_valid(self, symbols: usize) -> bool {
+        self.0 < TAGGED
+            || self.is(STRUCTURE) && (self.0 as u32 as usize) < symbols
+            || self.is_valid_rarity(symbols)
+    }
+
+    fn is_valid_rarity(self, symbols: usize) -> bool {
         let known = |symbol: Symbol| symbol.index() < symbols;
         match self.kind() {
             Kind::Number(_) => true,

@@ -112,7 +112,7 @@ impl Parser<'_> {
 
     #[inline]
     pub(super) fn operator_follows(&mut self) -> bool {
-        self.rest().starts_with(['+', '-', '*', '/', 'd', 'm'])
+        matches!(self.peek(), Some(b'+' | b'-' | b'*' | b'/' | b'd' | b'm'))
     }
 
     fn sum(&mut self, ops: &mut Vec<Op>) -> Result<(), ParseError> {

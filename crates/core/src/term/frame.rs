@@ -46,7 +46,7 @@ impl<'a> Frame<'a> {
 }
 
 /// An owned frame. Clearing it keeps its memory.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct FrameBuf {
     cells: Vec<Cell>,
     spans: Vec<Span>,
@@ -97,6 +97,19 @@ impl FrameBuf {
         self.spans.push(Span::new(start..self.cells.len()));
     }
 
+    /// Adds the percepts of a frame that lie in `range`, in one copy.
+    #[inline]
+    pub(crate) fn push_run(&mut self, frame: Frame<'_>, range: std::ops::Range<usize>) {
+        let spans = &frame.spans[range];
+        let Some((first, last)) = spans.first().zip(spans.last()) else { return };
+        let shift = (self.cells.len() as u32).wrapping_sub(first.start);
+        self.cells.extend_from_slice(&frame.cells[first.start as usize..last.end as usize]);
+        self.spans.extend(spans.iter().map(|span| Span {
+            start: span.start.wrapping_add(shift),
+            end: span.end.wrapping_add(shift),
+        }));
+    }
+
     /// Parses a ground literal and adds it. After an error the frame is as it was.
     pub fn push_text(&mut self, text: &str, symbols: &mut dyn Symbols) -> Result<(), ParseError> {
         let start = self.cells.len();
@@ -132,6 +145,14 @@ impl FrameBuf {
         }
         self.cells.extend_from_slice(cells);
         Ok(())
+    }
+}
+
+impl PartialEq for FrameBuf {
+    /// The cells say where each term ends, and as integers they compare in one sweep.
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        bytemuck::cast_slice::<_, u64>(&self.cells) == bytemuck::cast_slice::<_, u64>(&other.cells)
     }
 }
 

@@ -53,6 +53,23 @@ fn starts_variable(c: char) -> bool {
 /// The length of the name at the start of `text`. As in Jason, dots may join its parts.
 #[inline]
 fn name_length(text: &str) -> usize {
+    const IS_PLAIN: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    let plain = text.bytes().position(|byte| !IS_PLAIN[usize::from(byte)]).unwrap_or(text.len());
+    match text.as_bytes().get(plain) {
+        Some(b'.' | 128..) => unusual_name_length(text),
+        _ => plain,
+    }
+}
+
+#[cold]
+fn unusual_name_length(text: &str) -> usize {
     for (at, c) in text.char_indices() {
         if !(is_name_part(c) || c == '.' && text[at + 1..].starts_with(is_name_part)) {
             return at;
@@ -85,21 +102,32 @@ impl<'a> Parser<'a> {
     }
 
     /// The text that is left, after skipping white space.
-    #[inline]
+    #[inline(always)]
     pub fn rest(&mut self) -> &'a str {
-        let rest = &self.text[self.at..];
-        if rest.as_bytes().first().is_none_or(u8::is_ascii_graphic) {
-            return rest;
+        self.peek();
+        &self.text[self.at..]
+    }
+
+    /// The next byte, after skipping white space.
+    #[inline(always)]
+    pub(super) fn peek(&mut self) -> Option<u8> {
+        match self.text.as_bytes().get(self.at) {
+            Some(byte) if !byte.is_ascii_graphic() => self.skip_space(),
+            byte => byte.copied(),
         }
-        let rest = rest.trim_start();
+    }
+
+    fn skip_space(&mut self) -> Option<u8> {
+        let rest = self.text[self.at..].trim_start();
         self.at = self.text.len() - rest.len();
-        rest
+        rest.bytes().next()
     }
 
     /// Takes `token` if it comes next.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
-        let found = self.rest().starts_with(token);
+        let found = self.peek() == token.bytes().next()
+            && (token.len() == 1 || self.rest().starts_with(token));
         self.at += if found { token.len() } else { 0 };
         found
     }
@@ -160,14 +188,20 @@ impl<'a> Parser<'a> {
         let digit_at = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
         let sign_at = |at: usize| usize::from(matches!(bytes.get(at), Some(b'-' | b'+')));
         let digits_from = |at: usize| (at..).find(|&at| !digit_at(at)).unwrap_or(at);
-        let mut end = digits_from(sign_at(0));
+        let whole = digits_from(sign_at(0));
+        let mut end = whole;
         if bytes.get(end) == Some(&b'.') && digit_at(end + 1) {
             end = digits_from(end + 1);
         }
         if matches!(bytes.get(end), Some(b'e' | b'E')) && digit_at(end + 1 + sign_at(end + 1)) {
             end = digits_from(end + 1 + sign_at(end + 1));
         }
-        let value = rest[..end].parse().ok()?;
+        let digits = &bytes[..end];
+        let value = if end == whole && (1..16).contains(&end) && digit_at(0) {
+            digits.iter().fold(0, |value: i64, digit| value * 10 + i64::from(digit - b'0')) as f64
+        } else {
+            rest[..end].parse().ok()?
+        };
         self.at += end;
         Some(value)
     }
@@ -175,13 +209,12 @@ impl<'a> Parser<'a> {
     /// Reads any term and appends its cells.
     pub fn term(&mut self, out: &mut Vec<Cell>) -> Parsed {
         let start = self.at;
-        let cell = match self.rest().chars().next() {
-            Some('"') => Cell::string(self.quoted('"')?),
-            Some('[') => return self.nested(|parser| parser.list(out)),
-            Some(c) if starts_atom(c) && !self.rest().starts_with("math.") => {
-                return self.literal(out);
-            }
-            Some('~' | '\'' | '`') => return self.literal(out),
+        let cell = match self.peek() {
+            Some(b'"') => Cell::string(self.quoted('"')?),
+            Some(b'[') => return self.nested(|parser| parser.list(out)),
+            Some(b'a'..=b'z') if !self.rest().starts_with("math.") => return self.literal(out),
+            Some(128..) if self.rest().starts_with(starts_atom) => return self.literal(out),
+            Some(b'~' | b'\'' | b'`') => return self.literal(out),
             _ => match self.number() {
                 Some(value) if !self.operator_follows() => Cell::number(value),
                 _ => {
@@ -223,23 +256,24 @@ impl<'a> Parser<'a> {
         let head = out.len();
         out.push(Cell::structure(functor, 0, negated));
         if self.eat("(") {
-            out[head] = Cell::structure(functor, self.terms_until(")", out)?, negated);
+            out[head] = Cell::structure(functor, self.terms_until::<b')'>(out)?, negated);
         }
         if self.eat("[") && !self.eat("]") {
-            let annotations = self.terms_until("]", out)?;
+            let annotations = self.terms_until::<b']'>(out)?;
             out.insert(start, Cell::annotated(annotations + 1));
         }
         Ok(())
     }
 
-    fn terms_until(&mut self, close: &str, out: &mut Vec<Cell>) -> Parsed<u16> {
+    fn terms_until<const CLOSE: u8>(&mut self, out: &mut Vec<Cell>) -> Parsed<u16> {
         self.nested(|parser| {
             for count in 1..u16::MAX {
                 parser.term(out)?;
-                if parser.eat(close) {
+                if parser.peek() == Some(CLOSE) {
+                    parser.at += 1;
                     return Ok(count);
                 } else if !parser.eat(",") {
-                    return Err(parser.expected(&format!("`,` or `{close}`")));
+                    return Err(parser.expected(&format!("`,` or `{}`", char::from(CLOSE))));
                 }
             }
             Err(parser.error(format!("more than {} arguments; use a list", u16::MAX - 1)))
@@ -262,10 +296,11 @@ impl<'a> Parser<'a> {
         self.expect("]")
     }
 
-    #[inline]
+    #[inline(always)]
     fn atom(&mut self) -> Parsed<Symbol> {
         let rest = self.rest();
         let length = match rest.chars().next() {
+            Some('a'..='z') => name_length(rest),
             Some(c) if starts_atom(c) => name_length(rest),
             Some('`') => return self.quoted('`'),
             Some('\'') => {

@@ -211,6 +211,8 @@ impl<'a> Bindings<'a> {
 pub struct Pattern {
     cells: Vec<Cell>,
     variables: Variables,
+    /// Each cell that is not a variable, with its place; `None` if a variable stands twice.
+    constants: Option<Vec<(usize, Cell)>>,
 }
 
 impl Pattern {
@@ -227,7 +229,16 @@ impl Pattern {
     }
 
     pub(super) fn from_cells(cells: Vec<Cell>) -> Self {
-        Self { variables: cells.iter().copied().filter_map(Variable::of).collect(), cells }
+        let variables: Variables = cells.iter().copied().filter_map(Variable::of).collect();
+        let constants: Vec<_> = cells
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|(_, cell)| cell.as_variable().is_none())
+            .collect();
+        let constants =
+            (constants.len() + variables.iter().count() == cells.len()).then_some(constants);
+        Self { cells, variables, constants }
     }
 
     /// The pattern as a term, variables and all.
@@ -244,7 +255,27 @@ impl Pattern {
     /// Whether `term` has the pattern's name and arity, or else its namespace.
     #[inline]
     pub fn may_match(&self, term: Term<'_>) -> bool {
-        term.cells()[usize::from(term.is_annotated())] == self.cells[0]
+        let head = self.cells[0];
+        term.head() == head || term.is_annotated() && term.cells()[1] == head
+    }
+
+    /// Whether `term` matches with one cell for each variable, which then stands in the same
+    /// [`place`](Self::place_of) as in the pattern. Most percepts do, and this is far quicker than
+    /// binding them. False leaves the question open.
+    #[inline(always)]
+    pub fn matches_in_place(&self, term: Term<'_>) -> bool {
+        // The constants alone call for this many cells, so no variable's cell can have children.
+        let cells = term.cells();
+        cells.len() == self.cells.len()
+            && self
+                .constants
+                .as_ref()
+                .is_some_and(|all| all.iter().all(|(at, cell)| cells.get(*at) == Some(cell)))
+    }
+
+    /// Where a variable first stands among the pattern's cells.
+    pub fn place_of(&self, variable: Variable) -> Option<usize> {
+        self.cells.iter().position(|&cell| cell == variable.cell())
     }
 
     /// Matches `term`, binding the free variables. After a failure the bindings are as they were.
@@ -253,17 +284,20 @@ impl Pattern {
         let before = bindings.bound;
         let mut rest = &term.cells()[usize::from(term.is_annotated())..];
         for &expected in &self.cells {
-            let (agrees, length) = match Variable::of(expected) {
-                Some(variable) => {
-                    let value = Term::first(rest);
-                    (bindings.unify(variable, value), value.cells().len())
+            let length = match Variable::of(expected) {
+                None if rest[0] == expected => 1,
+                Some(variable) if !bindings.bound.contains(variable) && rest[0].children() == 0 => {
+                    bindings.set(variable, Bound::Cell(rest[0]));
+                    1
                 }
-                None => (rest[0] == expected, 1),
+                Some(variable) if bindings.unify(variable, Term::first(rest)) => {
+                    Term::first(rest).cells().len()
+                }
+                _ => {
+                    bindings.bound = before;
+                    return false;
+                }
             };
-            if !agrees {
-                bindings.bound = before;
-                return false;
-            }
             rest = &rest[length..];
         }
         true
@@ -274,7 +308,7 @@ impl Pattern {
     pub fn instantiate(&self, bindings: &Bindings<'_>, out: &mut Vec<Cell>) {
         for &cell in &self.cells {
             match Variable::of(cell).and_then(|variable| bindings.get(variable)) {
-                Some(value) => out.extend(value.cells().iter().copied()),
+                Some(value) => value.append_to(out),
                 None => out.push(cell),
             }
         }

@@ -54,7 +54,9 @@ impl Term<'_> {
                 };
                 out.push(mark);
                 whole = next.is_none();
-                open.extend(next);
+                if let Some(next) = next {
+                    open.push(next);
+                }
             }
         }
     }
@@ -65,9 +67,13 @@ fn print_cell<S: Symbols + ?Sized>(cell: Cell, symbols: &S, out: &mut String) {
     match cell.kind() {
         Kind::Number(value) => print_number(value, out),
         Kind::Structure { functor, negated } => {
-            out.extend(negated.then_some('~'));
+            if negated {
+                out.push('~');
+            }
             print_atom(symbols.name(functor), out);
-            out.extend((cell.children() > 0).then_some('('));
+            if cell.children() > 0 {
+                out.push('(');
+            }
         }
         Kind::String(text) | Kind::Opaque(text) => print_quoted(symbols.name(text), '"', out),
         Kind::List => out.push_str(if cell == Cell::EMPTY_LIST { "[]" } else { "[" }),
@@ -82,7 +88,9 @@ fn print_cell<S: Symbols + ?Sized>(cell: Cell, symbols: &S, out: &mut String) {
 
 #[inline]
 fn print_number(value: f64, out: &mut String) {
-    if value.abs() < 1e18 && value as i64 as f64 == value {
+    if f64::from(value as u8 % 10) == value {
+        out.push(char::from(b'0' + value as u8));
+    } else if value.abs() < 1e18 && value as i64 as f64 == value {
         out.push_str(itoa::Buffer::new().format(value as i64));
     } else if value.is_infinite() {
         out.push_str(if value > 0.0 { "Infinity" } else { "-Infinity" });

@@ -66,13 +66,16 @@ impl SymbolTable {
         self.text.len() + 16 * self.ends.len()
     }
 
-    #[inline]
-    fn find(&self, hash: u64, name: &str) -> Option<Symbol> {
-        if let Some(symbol) = self.shared.as_ref().and_then(|shared| shared.find(hash, name)) {
-            return Some(symbol);
-        }
+    #[inline(always)]
+    fn find_own(&self, hash: u64, name: &str) -> Option<Symbol> {
         let own = self.index.find(hash, |&own| slice(&self.text, &self.ends, own) == name)?;
         Some(Symbol(self.first as u32 + own))
+    }
+
+    /// This table, then those that it continues.
+    #[inline(always)]
+    fn chain(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |table| table.shared.as_deref())
     }
 }
 
@@ -86,7 +89,8 @@ impl Symbols for SymbolTable {
     #[inline]
     fn intern(&mut self, name: &str) -> Symbol {
         let hash = self.hasher.hash_one(name);
-        self.find(hash, name).unwrap_or_else(|| {
+        let found = self.chain().find_map(|table| table.find_own(hash, name));
+        found.unwrap_or_else(|| {
             let symbol = Symbol(self.len() as u32);
             let Self { text, ends, index, hasher, .. } = self;
             text.push_str(name);
@@ -99,10 +103,10 @@ impl Symbols for SymbolTable {
 
     #[inline]
     fn name(&self, symbol: Symbol) -> &str {
-        match symbol.index().checked_sub(self.first) {
-            Some(own) if own < self.ends.len() => slice(&self.text, &self.ends, own as u32),
-            Some(_) => "",
-            None => self.shared.as_ref().map_or("", |shared| shared.name(symbol)),
-        }
+        let table = self
+            .chain()
+            .find(|table| table.first <= symbol.index())
+            .filter(|table| symbol.index() < table.len());
+        table.map_or("", |table| slice(&table.text, &table.ends, symbol.0 - table.first as u32))
     }
 }

@@ -123,6 +123,16 @@ impl<'a> Term<'a> {
         out.extend_from_slice(&self.0[1 + self.bare().0.len()..]);
     }
 
+    /// Appends its cells to `out`.
+    #[inline(always)]
+    pub fn append_to(self, out: &mut Vec<Cell>) {
+        // Most terms are one cell, for which a call to copy memory would be most of the cost.
+        match self.0 {
+            [only] => out.push(*only),
+            cells => out.extend_from_slice(cells),
+        }
+    }
+
     /// An owned copy.
     pub fn to_buf(self) -> TermBuf {
         TermBuf(SmallVec::from_slice(self.0))

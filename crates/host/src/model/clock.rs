@@ -31,9 +31,14 @@ impl Matcher {
     }
 
     /// Whether `percept` matches.
-    #[inline]
+    #[inline(always)]
     pub fn matches(&self, percept: Term<'_>) -> bool {
-        self.pattern.may_match(percept) && self.pattern.matches(percept, &mut self.scope.bindings())
+        self.pattern.may_match(percept)
+            && (self.pattern.matches_in_place(percept) || self.binds(percept))
+    }
+
+    fn binds(&self, percept: Term<'_>) -> bool {
+        self.pattern.matches(percept, &mut self.scope.bindings())
     }
 
     /// The percepts of `frame` that match, without their annotations.

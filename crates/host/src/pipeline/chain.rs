@@ -1,5 +1,6 @@
 //! One frame through a model's filters, each on the output of the one before.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use lynceus_core::abi::{FilterState, PluginError};
@@ -97,10 +98,10 @@ impl Pipeline {
             };
             scratch.frame.clear();
             scratch.origins.clear();
-            let trace = |source: Option<usize>| {
-                scratch.origins.push(
-                    source.and_then(|at| if has_output { origins[at] } else { Some(at as u32) }),
-                );
+            let trace = |unchanged: Option<Range<usize>>| match unchanged {
+                Some(run) if has_output => scratch.origins.extend_from_slice(&origins[run]),
+                Some(run) => scratch.origins.extend((run.start as u32..run.end as u32).map(Some)),
+                None => scratch.origins.push(None),
             };
             match state.correct(&step, symbols, &mut scratch.frame, trace) {
                 Ok("") => {}

@@ -29,7 +29,9 @@ fn write_list<T>(
 ) {
     out.push('[');
     for (index, item) in items.into_iter().enumerate() {
-        out.extend((index > 0).then_some(','));
+        if index > 0 {
+            out.push(',');
+        }
         write(item, out);
     }
     out.push(']');

@@ -208,9 +208,11 @@ impl KeyedFilter for Discrete {
         self.hmm.transition.tick_together(beliefs.map(|belief| belief.0.as_mut_slice()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn report(&self, belief: &mut Belief, out: &mut Report<'_, usize>) {
+        let as_read = out.reading.and_then(|&reading| self.value_of_reading[reading]);
         match self.reported(belief, out.reading.copied()) {
+            Some(value) if Some(value) == as_read && out.keep_reading() => {}
             Some(value) if self.reading_of_pattern.is_some() => out.pattern(value),
             Some(value) => out.term(self.values.terms[value].as_term()),
             None => {}

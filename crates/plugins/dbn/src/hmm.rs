@@ -29,14 +29,11 @@ impl Clone for Belief {
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        if self.0.spilled() || source.0.spilled() {
-            self.0.resize(source.0.len(), 0.0);
-            self.0.copy_from_slice(&source.0);
-        } else {
-            self.0 = SmallVec::from_buf_and_len(
-                std::array::from_fn(|at| source.0.get(at).copied().unwrap_or(0.0)),
-                source.0.len(),
-            );
+        match (self.0.as_mut_slice(), source.0.as_slice()) {
+            (own @ [_, _], [a, b]) => own.copy_from_slice(&[*a, *b]),
+            (own @ [_, _, _, _], [a, b, c, d]) => own.copy_from_slice(&[*a, *b, *c, *d]),
+            (own, other) if own.len() == other.len() => own.copy_from_slice(other),
+            _ => *self = source.clone(),
         }
     }
 }
@@ -48,12 +45,13 @@ impl Belief {
     }
 
     /// The likeliest value; `preferred` wins a tie.
-    #[inline]
+    #[inline(always)]
     pub fn best(&self, preferred: Option<usize>) -> usize {
+        preferred.filter(|&value| self.0[value] > 0.5).unwrap_or_else(|| self.search(preferred))
+    }
+
+    fn search(&self, preferred: Option<usize>) -> usize {
         let belief = self.0.as_slice();
-        if let Some(preferred) = preferred.filter(|&value| belief[value] > 0.5) {
-            return preferred;
-        }
         let enough = reduce(belief, |a, b| if a > b { a } else { b }) * (1.0 - ROUNDING);
         let preferred = preferred.filter(|&value| belief[value] >= enough);
         preferred.or_else(|| belief.iter().position(|&p| p >= enough)).unwrap_or(0)
@@ -122,6 +120,71 @@ pub struct Hmm {
     pub(crate) transition: Transition,
     pub(crate) sensor: Sensor,
     effects: Vec<Effect>,
+    small: Option<Small>,
+}
+
+/// The tables of a model with few values, written out so that a step stays in registers.
+struct Small {
+    transition: [[f64; SMALL]; SMALL],
+    /// For each reading, its chance under each value.
+    likelihoods: Vec<[f64; SMALL]>,
+}
+
+const SMALL: usize = 4;
+
+impl Small {
+    fn of(hmm: &Hmm) -> Self {
+        let size = hmm.prior.0.len();
+        let row = |from: usize| {
+            let mut row = std::array::from_fn(|to| f64::from(to == from));
+            hmm.transition.tick(&mut row[..size]);
+            row
+        };
+        let readings =
+            if let Sensor::Columns(columns) = &hmm.sensor { columns.len() } else { size };
+        let column = |reading| {
+            std::array::from_fn(
+                |value| if value < size { hmm.likelihood(value, reading) } else { 0.0 },
+            )
+        };
+        Self {
+            transition: std::array::from_fn(row),
+            likelihoods: (0..readings).map(column).collect(),
+        }
+    }
+
+    #[inline(always)]
+    fn forward<const SIZE: usize>(
+        &self,
+        belief: [f64; SIZE],
+        moves: bool,
+        reading: usize,
+        out: &mut [f64],
+    ) -> bool {
+        let moved = |to: usize| {
+            reduce(
+                &std::array::from_fn::<_, SIZE, _>(|from| belief[from] * self.transition[from][to]),
+                |a, b| a + b,
+            )
+        };
+        let mut belief = if moves { std::array::from_fn(moved) } else { belief };
+        let is_possible = condition(&mut belief, self.likelihoods[reading]);
+        out.copy_from_slice(&belief);
+        is_possible
+    }
+}
+
+/// Bayes' rule. Says whether the reading was possible; if not, `belief` is spoilt.
+#[inline(always)]
+fn condition(belief: &mut [f64], likelihoods: impl IntoIterator<Item = f64>) -> bool {
+    for (p, likelihood) in belief.iter_mut().zip(likelihoods) {
+        let floor = if (*p > 0.0) & (likelihood > 0.0) { FLOOR } else { 0.0 };
+        *p = if *p * likelihood > floor { *p * likelihood } else { floor };
+    }
+    let total = reduce(belief, |a, b| a + b);
+    let scale = total.recip();
+    belief.iter_mut().for_each(|p| *p *= scale);
+    total > 0.0
 }
 
 impl Hmm {
@@ -143,7 +206,14 @@ impl Hmm {
     }
 
     pub(crate) fn new(prior: Vec<f64>, transition: Transition, sensor: Sensor) -> Self {
-        Self { prior: Belief(prior.into()), transition, sensor, effects: Vec::new() }
+        let hmm = Self {
+            prior: Belief(prior.into()),
+            transition,
+            sensor,
+            effects: Vec::new(),
+            small: None,
+        };
+        Self { small: (hmm.prior.0.len() <= SMALL).then(|| Small::of(&hmm)), ..hmm }
     }
 
     pub(crate) fn likelihood(&self, value: usize, reading: usize) -> f64 {
@@ -153,43 +223,19 @@ impl Hmm {
         }
     }
 
-    /// Bayes' rule. Says whether the reading was possible; if not, `belief` is spoilt.
-    #[inline(always)]
-    fn condition(&self, belief: &mut [f64], reading: usize) -> bool {
-        let size = belief.len();
-        let weigh = |p: f64, likelihood: f64| {
-            let floor = if (p > 0.0) & (likelihood > 0.0) { FLOOR } else { 0.0 };
-            if p * likelihood > floor { p * likelihood } else { floor }
-        };
-        match &self.sensor {
-            Sensor::Even { right, wrong } => {
-                for (value, p) in belief.iter_mut().enumerate() {
-                    *p = weigh(*p, *if value == reading { right } else { wrong });
-                }
-            }
-            Sensor::Columns(columns) => belief
-                .iter_mut()
-                .zip(&columns[reading][..size])
-                .for_each(|(p, &likelihood)| *p = weigh(*p, likelihood)),
-        }
-        let total = reduce(belief, |a, b| a + b);
-        let scale = total.recip();
-        belief.iter_mut().for_each(|p| *p *= scale);
-        total > 0.0
-    }
-
     /// Lets `ticks` ticks pass, 0 for a key's first reading, and takes in a reading.
-    #[inline]
+    #[inline(always)]
     pub fn step(&self, belief: &mut Belief, ticks: u64, reading: usize) -> Observed {
         if ticks > 1 {
             self.transition.advance(&mut belief.0, ticks);
         }
         // The same code each time, unrolled for the common sizes.
-        let is_possible = match belief.0.as_mut_slice() {
-            two @ [_, _] => self.forward(two, ticks == 1, reading),
-            three @ [_, _, _] => self.forward(three, ticks == 1, reading),
-            four @ [_, _, _, _] => self.forward(four, ticks == 1, reading),
-            many => forward_in_vectors(self, many, ticks == 1, reading),
+        let (moves, out) = (ticks == 1, belief.0.as_mut_slice());
+        let is_possible = match (&self.small, &*out) {
+            (Some(small), &[a, b]) => small.forward([a, b], moves, reading, out),
+            (Some(small), &[a, b, c]) => small.forward([a, b, c], moves, reading, out),
+            (Some(small), &[a, b, c, d]) => small.forward([a, b, c, d], moves, reading, out),
+            _ => forward(self, out, moves, reading),
         };
         if is_possible { Observed::Used } else { self.restart(belief, reading) }
     }
@@ -204,20 +250,12 @@ impl Hmm {
         }
     }
 
-    #[inline(always)]
-    fn forward(&self, belief: &mut [f64], moves: bool, reading: usize) -> bool {
-        if moves {
-            self.transition.tick(belief);
-        }
-        self.condition(belief, reading)
-    }
-
     #[cold]
     fn restart(&self, belief: &mut Belief, reading: usize) -> Observed {
         let uniform = Belief(SmallVec::from_elem(1.0, belief.0.len()));
         let is_possible = [&self.prior, &uniform].into_iter().any(|start| {
             belief.clone_from(start);
-            self.condition(&mut belief.0, reading)
+            forward(self, &mut belief.0, false, reading)
         });
         if !is_possible {
             belief.clone_from(&self.prior);
@@ -267,8 +305,17 @@ impl Hmm {
 }
 
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
-fn forward_in_vectors(hmm: &Hmm, belief: &mut [f64], moves: bool, reading: usize) -> bool {
-    hmm.forward(belief, moves, reading)
+fn forward(hmm: &Hmm, belief: &mut [f64], moves: bool, reading: usize) -> bool {
+    if moves {
+        hmm.transition.tick(belief);
+    }
+    match hmm.sensor {
+        Sensor::Even { right, wrong } => {
+            let size = belief.len();
+            condition(belief, (0..size).map(|value| if value == reading { right } else { wrong }))
+        }
+        Sensor::Columns(ref columns) => condition(belief, columns[reading].iter().copied()),
+    }
 }
 
 /// The sum or the maximum of numbers that are not negative, in lanes that can be vectors.

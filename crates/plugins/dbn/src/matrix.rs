@@ -20,11 +20,7 @@ struct Panel {
     numbers: Vec<Lanes>,
 }
 
-/// Up to this many values, a matrix is best left to scalar code that is unrolled.
-pub const SMALL: usize = 4;
-
 enum Storage {
-    Small([[f64; SMALL]; SMALL]),
     Panels(Vec<Panel>),
     /// For each column, its rows that are not zero.
     Sparse(Vec<Vec<(u32, f64)>>),
@@ -38,13 +34,6 @@ pub struct Matrix {
 impl Matrix {
     pub fn new(rows: &[Vec<f64>]) -> Self {
         let size = rows.len();
-        if size <= SMALL {
-            let number = |from: usize, to| {
-                rows.get(from).and_then(|row| row.get(to)).copied().unwrap_or(0.0)
-            };
-            let padded = std::array::from_fn(|from| std::array::from_fn(|to| number(from, to)));
-            return Self { size, storage: Storage::Small(padded) };
-        }
         let mut panels = Vec::new();
         let mut start = 0;
         while start < size {
@@ -64,18 +53,8 @@ impl Matrix {
     }
 
     /// Replaces `vector` with itself times the matrix.
-    #[inline(always)]
     pub fn apply(&self, vector: &mut [f64]) {
-        match &self.storage {
-            Storage::Small(rows) if vector.len() <= SMALL => {
-                let mut sums = rows[0].map(|p| vector[0] * p);
-                for (weight, row) in vector.iter().zip(rows).skip(1) {
-                    sums = std::array::from_fn(|to| sums[to] + weight * row[to]);
-                }
-                vector.iter_mut().zip(sums).for_each(|(p, sum)| *p = sum);
-            }
-            _ => self.apply_all(&mut [vector]),
-        }
+        self.apply_all(&mut [vector]);
     }
 
     /// Whether [`apply_all`](Self::apply_all) is quicker than taking the vectors one by one.
@@ -91,9 +70,6 @@ impl Matrix {
             before.clear();
             vectors.iter().for_each(|vector| before.extend_from_slice(vector));
             match &self.storage {
-                Storage::Small(_) => {
-                    vectors.iter_mut().for_each(|vector| self.apply(&mut vector[..self.size]))
-                }
                 Storage::Panels(panels) => multiply_panels(panels, before, vectors),
                 Storage::Sparse(columns) => {
                     for (vector, before) in vectors.iter_mut().zip(before.chunks(self.size)) {

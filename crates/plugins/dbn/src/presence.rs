@@ -92,7 +92,7 @@ impl KeyedFilter for Presence {
     }
 
     fn report(&self, belief: &mut Belief, out: &mut Report<'_, usize>) {
-        if self.holds(belief) {
+        if self.holds(belief) && !out.keep_reading() {
             out.pattern(0);
         }
     }
