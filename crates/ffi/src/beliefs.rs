@@ -18,11 +18,14 @@ use crate::sessions::{self, Service};
 // The kinds of a change.
 const REJECTED: f64 = 0.0;
 const ACCEPTED: f64 = 1.0;
-const UNDECIDED: f64 = 2.0;
+const IN_CONFLICT: f64 = 2.0;
+const UNDECIDED: f64 = 3.0;
 
 pub struct Beliefs {
     model: BeliefModel,
     evidence: LoadedBeliefs,
+    /// The cause of the latest `UNDECIDED`. Finding it again could take the whole budget.
+    why_undecided: String,
 }
 
 impl From<BeliefError> for Failure {
@@ -48,7 +51,11 @@ fn with<T>(id: jlong, work: impl FnOnce(&mut Beliefs) -> Result<T, BeliefError>)
 fn start(model: BeliefModel, saved: Option<Vec<u8>>) -> Fallible<jlong> {
     let mut evidence = model.start().map_err(Code::Model.of())?;
     saved.iter().try_for_each(|saved| evidence.restore(saved)).map_err(Code::State.of())?;
-    Ok(sessions::open(Service::Beliefs(Box::new(Beliefs { model, evidence }))))
+    Ok(sessions::open(Service::Beliefs(Box::new(Beliefs {
+        model,
+        evidence,
+        why_undecided: String::new(),
+    }))))
 }
 
 fn codes(env: &Env<'_>, array: &JIntArray<'_>) -> Fallible<Vec<u32>> {
@@ -125,7 +132,7 @@ native! {
 
 native! {
     fn duplicate<'l>(_, id: jlong, with_evidence: jboolean) -> jlong {
-        let (model, saved) = with(id, |Beliefs { model, evidence }| {
+        let (model, saved) = with(id, |Beliefs { model, evidence, .. }| {
             Ok((model.clone(), with_evidence.then(|| evidence.save()).transpose()?))
         })?;
         start(model, saved)
@@ -223,14 +230,28 @@ native! {
 native! {
     /// For each change: the literal, its belief and the kind of change.
     fn changes<'l>(env, id: jlong) -> JDoubleArray<'l> {
-        let changes = with(id, |beliefs| beliefs.evidence.changes())?;
+        let (changes, mut undecided) = (with(id, |beliefs| beliefs.evidence.changes())?, Vec::new());
+        for (atom, cause) in changes.undecided {
+            let kind = if cause == BeliefError::TotalConflict { IN_CONFLICT } else { UNDECIDED };
+            if kind == UNDECIDED {
+                with(id, |beliefs| {
+                    beliefs.why_undecided = cause.to_string();
+                    Ok(())
+                })?;
+            }
+            undecided.push([atom.literal(true).code().into(), 0.0, kind]);
+        }
         let judged = changes.literals.iter().map(|change| {
             let kind = if change.accepted { ACCEPTED } else { REJECTED };
             [change.literal.code().into(), change.bel, kind]
         });
-        let atoms = changes.undecided.iter().map(|(atom, _)| atom.literal(true).code());
-        let undecided = atoms.map(|literal| [literal.into(), 0.0, UNDECIDED]);
         reply(env, judged.chain(undecided).collect::<Vec<_>>().as_flattened())
+    }
+}
+
+native! {
+    fn whyUndecided<'l>(env, id: jlong) -> JString<'l> {
+        Ok(env.new_string(with(id, |beliefs| Ok(beliefs.why_undecided.clone()))?)?)
     }
 }
 

@@ -293,7 +293,8 @@ final class Ledger implements Serializable {
           standing.judge(change.kind() == NativeBeliefs.Change.Kind.ACCEPTED, change.bel());
           unsettled.add(standing);
         }
-        default -> reportUndecided(standing, observer);
+        case IN_CONFLICT -> reportUndecided(standing, true, observer);
+        default -> reportUndecided(standing, false, observer);
       }
     }
     // Losses first, so that -b comes before +~b.
@@ -310,19 +311,13 @@ final class Ledger implements Serializable {
     additions.forEach(Runnable::run);
   }
 
-  private void reportUndecided(Standing standing, Observer observer) {
+  private void reportUndecided(Standing standing, boolean inConflict, Observer observer) {
     int[] atom = {standing.code};
     // Plain beliefs may contradict each other in silence, as in Jason.
     if (!calculus.explain(atom).stream().allMatch(this::isPlain)) {
-      try {
-        query(atom);
-      } catch (LynceusException refusal) {
-        observer.undecided(
-            "the beliefs linked to "
-                + standing.literal
-                + " stay as they were: "
-                + refusal.getMessage());
-      }
+      String reason = inConflict ? describeConflict(atom) : calculus.whyUndecided();
+      observer.undecided(
+          "the beliefs linked to " + standing.literal + " stay as they were: " + reason);
     }
   }
 

@@ -38,7 +38,9 @@ final class NativeBeliefs implements Serializable {
     enum Kind {
       REJECTED,
       ACCEPTED,
-      /** It cannot be judged, nor can what is linked to it. */
+      /** It cannot be judged, nor can what is linked to it, because of total conflict. */
+      IN_CONFLICT,
+      /** The same, for another cause. */
       UNDECIDED
     }
   }
@@ -175,6 +177,11 @@ final class NativeBeliefs implements Serializable {
     return changes;
   }
 
+  /** The cause of the latest {@link Change.Kind#UNDECIDED}. */
+  String whyUndecided() {
+    return whyUndecided(session());
+  }
+
   boolean isClosed() {
     return closed;
   }
@@ -224,6 +231,8 @@ final class NativeBeliefs implements Serializable {
   private static native double[] explain(long session, int[] formula);
 
   private static native double[] changes(long session);
+
+  private static native String whyUndecided(long session);
 
   private static native byte[] save(long session);
 }

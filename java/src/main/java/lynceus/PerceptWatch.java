@@ -7,6 +7,7 @@ import jason.asSyntax.PredicateIndicator;
 import jason.asSyntax.Term;
 import jason.bb.BeliefBase;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -39,7 +40,10 @@ final class PerceptWatch implements Iterator<Literal> {
     this.owner = owner;
     this.ledger = ledger;
     this.stored = stored;
-    this.graded = List.copyOf(ledger.perceived()).iterator();
+    this.graded =
+        ledger.perceived().isEmpty()
+            ? Collections.emptyIterator()
+            : List.copyOf(ledger.perceived()).iterator();
   }
 
   @Override
@@ -62,9 +66,9 @@ final class PerceptWatch implements Iterator<Literal> {
   }
 
   private void finish() {
-    owner.revise(
+    owner.link().dropEvents(literal -> WITHDRAWN.equals(literal.getFunctor()));
+    owner.reviseOrWarn(
         revisions -> {
-          owner.link().dropEvents(literal -> WITHDRAWN.equals(literal.getFunctor()));
           removed.forEach(standing -> revisions.removed(standing, List.of(BeliefBase.APercept)));
           revisions.perceive(restated, withdrawn);
         });
@@ -135,7 +139,7 @@ final class PerceptWatch implements Iterator<Literal> {
 
     @Override
     public boolean subjectToBUF() {
-      return percept.subjectToBUF();
+      return standing == null ? percept.subjectToBUF() : standing.isSubjectToUpdate;
     }
 
     @Override

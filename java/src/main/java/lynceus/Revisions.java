@@ -58,6 +58,9 @@ final class Revisions {
     }
     ledger.sweep();
     Standing standing = ledger.track(belief);
+    if (belief.hasAnnot(BeliefBase.TPercept)) {
+      standing.isSubjectToUpdate = belief.subjectToBUF();
+    }
     claim(standing, belief, degree, agent.isLoading() ? Stance.ACCUMULATE : Stance.REPLACE);
     Literal event = settle(index, standing);
     if (event == null) {
@@ -95,6 +98,7 @@ final class Revisions {
   /** Takes the new word of standing percepts, and withdraws those that are gone. */
   void perceive(List<Literal> restated, List<Standing> gone) {
     gone.forEach(standing -> ledger.withdraw(standing, BeliefBase.APercept));
+    restated.removeIf(percept -> !percept.isGround());
     for (Literal percept : restated) {
       Standing standing = ledger.track(percept);
       try {

@@ -5,9 +5,12 @@ import jason.asSyntax.Term;
 import jason.bb.BeliefBase;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * One literal that the calculus knows of: who claims it, and how it shows in the wrapped base.
@@ -34,9 +37,14 @@ final class Standing implements Serializable {
   final int code;
 
   private final LinkedHashMap<Term, Claim> claims = new LinkedHashMap<>(2);
-  private final ArrayList<Term> shown = new ArrayList<>();
+  private final LinkedHashSet<Term> shown = new LinkedHashSet<>(4);
+
+  /** False for a percept that is written straight into the base, as CArtAgO does, not in frames. */
+  boolean isSubjectToUpdate = true;
+
   private boolean accepted;
   private double bel;
+  private transient boolean awaitsJudgement;
 
   Standing(Literal literal, int code) {
     this.literal = literal;
@@ -49,6 +57,7 @@ final class Standing implements Serializable {
     copy.shown.addAll(shown);
     copy.accepted = accepted;
     copy.bel = bel;
+    copy.isSubjectToUpdate = isSubjectToUpdate;
     return copy;
   }
 
@@ -77,11 +86,12 @@ final class Standing implements Serializable {
   void judge(boolean accepted, double bel) {
     this.accepted = accepted;
     this.bel = bel;
+    awaitsJudgement = false;
   }
 
   /** Hands annotations over to Jason, because a plain belief now has them. */
   void disown(List<Term> annotations) {
-    shown.removeAll(annotations);
+    annotations.forEach(shown::remove);
   }
 
   /** The stored annotations that plain beliefs put there. */
@@ -106,8 +116,7 @@ final class Standing implements Serializable {
       annotations.removeIf(annotation -> !source.equals(Literals.sourceIn(annotation)));
       shown.addAll(annotations);
     }
-    // Only the calculus can say that it still follows from something else.
-    accepted &= !claims.isEmpty();
+    awaitsJudgement = true;
   }
 
   /**
@@ -117,15 +126,19 @@ final class Standing implements Serializable {
    * @return the literal of the event, if it has just come or gone; otherwise null
    */
   Literal show(BeliefBase base, int index) {
+    if (awaitsJudgement) {
+      // Only the calculus could say that a literal which nobody claims still follows.
+      judge(accepted && !claims.isEmpty(), bel);
+    }
     Literal stored = base.contains(literal);
-    List<Term> present = Literals.annotations(stored);
-    List<Term> wanted = accepted ? wanted() : List.of();
+    Set<Term> present = new HashSet<>(Literals.annotations(stored));
+    Set<Term> wanted = accepted ? new LinkedHashSet<>(wanted()) : Set.of();
     List<Term> fresh = new ArrayList<>(wanted);
     fresh.removeAll(present);
     shown.retainAll(present);
     List<Term> stale = new ArrayList<>(shown);
     stale.removeAll(wanted);
-    shown.removeAll(stale);
+    stale.forEach(shown::remove);
     shown.addAll(fresh);
 
     // Adding first keeps a source on the literal, and so its place in the base.

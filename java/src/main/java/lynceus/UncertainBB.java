@@ -101,6 +101,15 @@ public final class UncertainBB extends BeliefBase implements Serializable {
     revision.accept(new Revisions(ledger, link()));
   }
 
+  /** Revises during perception, where an exception would make Jason erase the intentions. */
+  void reviseOrWarn(Consumer<Revisions> revision) {
+    try {
+      revise(revision);
+    } catch (RuntimeException failure) {
+      link().warn("the evidence from percepts is not up to date: " + failure.getMessage());
+    }
+  }
+
   /** Questions the evidence, for an agent that runs on this base. */
   synchronized <T> T ask(Agent agent, Function<Questions, T> question) {
     link().attach(agent);
@@ -218,7 +227,8 @@ public final class UncertainBB extends BeliefBase implements Serializable {
 
   @Override
   public Iterator<Literal> getPercepts() {
-    return new PerceptWatch(this, ledger, base.getPercepts());
+    Iterator<Literal> percepts = base.getPercepts();
+    return percepts == null ? null : new PerceptWatch(this, ledger, percepts);
   }
 
   @Override

@@ -82,6 +82,9 @@ class BeliefLifecycleTest {
     String failure = mind.attempt("lynceus.bel(a & b | b & c | c & a, _)");
     assertTrue(failure.contains("budget: ") && failure.contains("max_nodes"), failure);
     assertEquals("0.42", mind.bel("a & b"));
+    mind.run("lynceus.believe(~a | ~b, 0.9); ?a[degree(0.7)]");
+    assertTrue(
+        mind.log().get(0).matches("the beliefs linked to . stay as they were: .*max_nodes.*"));
   }
 
   @Test

@@ -144,6 +144,23 @@ class DegreesTest {
   }
 
   @Test
+  void beliefsInTotalConflictStayAsTheyWereWithAWarning() throws Exception {
+    Mind mind =
+        new Mind("a[degree(1), source(ann)].").run("+~a[degree(1), source(bob)]; ?a; not ~a");
+    assertTrue(mind.log().get(0).contains("total conflict among the evidence from ann, bob"));
+    mind.run("+a[degree(1), source(ann)]; ?a; -a[source(ann)]; not a; ?~a");
+  }
+
+  @Test
+  void aThousandWeakSourcesAddUpAndCanBeWithdrawn() throws Exception {
+    Mind mind =
+        new Mind("").run("for (.range(N, 1, 1000)) { +a[degree(0.002), source(s(N))] }; ?a");
+    assertEquals(1 - Math.pow(0.998, 1000), Double.parseDouble(mind.bel("a")), 1e-9);
+    assertEquals(
+        "0.002", mind.run("for (.range(N, 2, 1000)) { -a[source(s(N))] }; not a").bel("a"));
+  }
+
+  @Test
   void aBadInitialBeliefOrPerceptIsSkippedWithAWarning() throws Exception {
     Mind mind = new Mind("a[degree(7)]. wet[degree(0.9)] :- rain. c.").perceive("d[degree(x)]");
     assertEquals(List.of("c[source(self)]"), mind.beliefs());
