@@ -8,7 +8,7 @@ use crate::mass::consensus_shares;
 use crate::support::{Support, Verdict};
 use crate::weight::{Log, TRUSTED, Weight};
 use foldhash::HashMap;
-use lynceus_core::beliefs::{Atom, Evidence, Formula, Literal, PieceId};
+use lynceus_core::beliefs::{Atom, Evidence, Formula, Literal, PieceId, Testimony};
 use smallvec::{SmallVec, smallvec};
 
 /// Pieces that make one choice.
@@ -124,6 +124,24 @@ impl<W: Weight> AtomMasses<W> {
 #[inline]
 pub fn lone_support(literal: Literal, evidence: &Evidence, rule: Rule) -> Support {
     let pieces = evidence.pieces_on(literal.atom());
+    // One report cannot conflict, so there is nothing to normalise.
+    if let &[piece] = pieces
+        && let Testimony { stated, reliability } = evidence.testimony(piece)
+        && let Some((said, degree)) = stated.as_literal()
+    {
+        let verdict = Verdict { proved: degree * reliability, refuted: 0.0 };
+        let support = Support { verdict, a_priori: Verdict::UNKNOWN, ..Support::TRUE };
+        return if said == literal { support } else { support.negated() };
+    }
+    combined_support(literal, pieces, evidence, rule)
+}
+
+fn combined_support(
+    literal: Literal,
+    pieces: &[PieceId],
+    evidence: &Evidence,
+    rule: Rule,
+) -> Support {
     let mut support = AtomMasses::<f64>::of(pieces, evidence, rule).support();
     if support.consistent < TRUSTED {
         support = AtomMasses::<Log>::of(pieces, evidence, rule).support();
