@@ -1,5 +1,7 @@
 //! A miner's frames, as the Rust benchmarks feed them to a pipeline.
 
+pub mod beliefs;
+
 use std::ops::Range;
 use std::sync::Arc;
 

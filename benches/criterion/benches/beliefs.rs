@@ -1,0 +1,37 @@
+//! Dempster's rule, and formulae through the `ds` plugin, without a JVM.
+#![allow(missing_docs)]
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use lynceus_benches::beliefs::{Dnf, random_masses, state};
+use lynceus_core::beliefs::BeliefRevision;
+use lynceus_ds::{MassFunction, Rule};
+
+fn dempster(criterion: &mut Criterion) {
+    for (outcomes, sets) in [(8, 32), (16, 256), (64, 256)] {
+        let frame = u64::MAX >> (64 - outcomes);
+        let pair = [1, 2].map(|seed| MassFunction::new(frame, random_masses(outcomes, sets, seed)));
+        let pair = pair.map(|masses| masses.expect("valid masses"));
+        criterion
+            .bench_function(&format!("dempster/{outcomes} outcomes, {sets} sets"), |bencher| {
+                bencher.iter(|| MassFunction::combine(&pair.each_ref(), Rule::Dempster))
+            });
+    }
+}
+
+fn formulae(criterion: &mut Criterion) {
+    for dnf in Dnf::all() {
+        let (formula, mut base) = (dnf.formula(), dnf.base());
+        criterion.bench_function(&format!("first answer/{}", dnf.name), |bencher| {
+            bencher.iter(|| dnf.base().query(formula.formula()))
+        });
+        criterion.bench_function(&format!("re-count/{}", dnf.name), |bencher| {
+            bencher.iter(|| {
+                state(&mut base, 0, 0.5);
+                base.query(formula.formula())
+            })
+        });
+    }
+}
+
+criterion_group!(benches, dempster, formulae);
+criterion_main!(benches);
