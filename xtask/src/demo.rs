@@ -20,5 +20,5 @@ pub fn run(shell: &Shell, profile: Profile) -> Result<()> {
             println!("  {line}");
         }
     }
-    Ok(())
+    crate::goldminers::demo(shell, &jars)
 }

@@ -6,6 +6,7 @@ mod checks;
 mod demo;
 mod dist;
 mod example;
+mod goldminers;
 mod licences;
 mod platform;
 
@@ -22,6 +23,8 @@ use xshell::Shell;
 enum Task {
     /// Run a real Jason system with and without correction
     Demo(Profile),
+    /// Play GoldMiners under noise, with and without filters, and draw the result
+    Goldminers(goldminers::Options),
     /// Run every test, Rust and Java
     Test {
         /// Run only these Java tests, such as FilterArchTest
@@ -54,6 +57,7 @@ fn run(task: Task) -> Result<()> {
     shell.change_dir(shell.current_dir().parent().unwrap_or(".".as_ref()));
     match task {
         Task::Demo(profile) => demo::run(shell, profile),
+        Task::Goldminers(options) => goldminers::run(shell, options),
         Task::Test { java } => checks::test(shell, java.as_deref()),
         Task::Lint { fix } => checks::lint(shell, fix),
         Task::Bench(options) => bench::run(shell, &options),
