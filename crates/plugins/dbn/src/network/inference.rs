@@ -1,4 +1,4 @@
-//! Exact filtering by the interface algorithm (Murphy, "Dynamic Bayesian Networks", 2002, §3.4):
+//! Exact filtering by the interface algorithm (Murphy, "Dynamic Bayesian Networks", 2002):
 //! the belief is the joint distribution of the variables that the next tick depends on.
 
 use std::cell::RefCell;

@@ -64,7 +64,7 @@ def write_pyagrum() -> None:
         for name in ["Wear", "Pump", "Level", "Leak"]:
             node = name if name == "Wear" else f"{name}_{tick}"
             states = unrolled.variable(node).labels()
-            posteriors[name] = dict(zip(states, inference.posterior(node).tolist()))
+            posteriors[name] = dict(zip(states, inference.posterior(node).tolist(), strict=True))
         ticks.append({"readings": readings, "posteriors": posteriors})
     save("pyagrum", ticks)
 
@@ -98,7 +98,7 @@ def write_pgmpy() -> None:
     cases: list[dict[str, Any]] = [{"Grip": -1}, {"Grip": 0.5, "Night": True}, {}]
     for readings in cases:
         posterior = VariableElimination(network).query(["Road state"], readings)
-        road = dict(zip(states["Road state"], posterior.values.tolist()))
+        road = dict(zip(states["Road state"], posterior.values.tolist(), strict=True))
         spelt = {name: str(state) for name, state in readings.items()}
         ticks.append({"readings": spelt, "posteriors": {"Road state": road}})
     save("pgmpy", ticks)
