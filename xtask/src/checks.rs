@@ -13,6 +13,9 @@ pub fn test(shell: &Shell, only_java: Option<&str>) -> Result<()> {
     build::natives(shell, Profile::DEV)?;
     if only_java.is_none() {
         cmd!(shell, "cargo test --workspace").run()?;
+        cmd!(shell, "cargo test --locked --manifest-path examples/plugins/Cargo.toml")
+            .env("CARGO_TARGET_DIR", Profile::DEV.cargo_output(shell).join(".."))
+            .run()?;
     }
     // The Java tests run on the packaged jar, so they are Maven's integration tests.
     let cargo_output = format!("-Dlynceus.cargo={}", Profile::DEV.cargo_output(shell).display());
