@@ -12,7 +12,8 @@ use crate::platform::Platform;
 
 const HEADING: &str = "\
 The native libraries of Lynceus contain the Rust standard library (MIT OR Apache-2.0, copyright The
-Rust Project Contributors) and the crates below. Their licences follow the list.
+Rust Project Contributors) and the crates below. Each is unmodified, and its source is at the
+address given. Their licences follow the list.
 Jason is not included.
 ";
 
