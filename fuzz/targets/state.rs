@@ -1,0 +1,58 @@
+//! Saved state behind its checksum, as if forged: the input is a list of changes to a good one.
+//! A forged filter may panic inside its guard; the host may not, and a refusal changes nothing.
+#![no_main]
+
+use std::sync::LazyLock;
+
+use lynceus_core::beliefs::{BeliefRevision, Notation};
+use lynceus_core::filter::{Estimates, Query};
+use lynceus_fuzz::{MODEL, TRACE, replay};
+use lynceus_host::pipeline::Pipeline;
+
+const EVIDENCE: &str = include_str!("../../crates/cli/tests/trust/files/evidence.txt");
+
+static GOOD: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
+    let mut pipeline = Pipeline::new(MODEL.clone(), "fuzzed").unwrap();
+    let first_lines: String = TRACE.split_inclusive('\n').take(4).collect();
+    replay(&mut pipeline, first_lines.as_bytes(), |_| {});
+    let mut beliefs = MODEL.beliefs.as_ref().unwrap().start().unwrap();
+    Notation::default().read(EVIDENCE, &mut beliefs).unwrap();
+    beliefs.changes().unwrap();
+    [pipeline.save().unwrap(), beliefs.save().unwrap()]
+});
+
+fn changed(good: &[u8], changes: &[u8]) -> Vec<u8> {
+    let mut bytes = good.to_vec();
+    for &[how, low, high, byte] in changes.as_chunks().0 {
+        let at = usize::from(u16::from_le_bytes([low, high])) % bytes.len();
+        match how % 4 {
+            0 => bytes.insert(at, byte),
+            1 if bytes.len() > 1 => _ = bytes.remove(at),
+            _ => bytes[at] = byte,
+        }
+    }
+    bytes
+}
+
+libfuzzer_sys::fuzz_target!(
+    // libFuzzer's own hook stops at a panic that a guard would catch.
+    init: std::panic::set_hook(Box::new(|_| {})),
+    |input: &[u8]| {
+        let Some((&part, changes)) = input.split_first() else { return };
+        if part % 2 == 0 {
+            let mut pipeline = Pipeline::new(MODEL.clone(), "fuzzed").unwrap();
+            let before = pipeline.save().unwrap();
+            if pipeline.restore(&changed(&GOOD[0], changes)).is_err() {
+                return assert_eq!(pipeline.save().unwrap(), before);
+            }
+            replay(&mut pipeline, TRACE.as_bytes(), |pipeline| {
+                pipeline.estimates(None, Query::InView, &mut Estimates::default());
+            });
+        } else {
+            let mut beliefs = MODEL.beliefs.as_ref().unwrap().start().unwrap();
+            if beliefs.restore(&changed(&GOOD[1], changes)).is_ok() {
+                let _ = (beliefs.changes(), beliefs.explain(None), beliefs.save());
+            }
+        }
+    }
+);
