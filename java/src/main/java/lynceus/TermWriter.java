@@ -136,7 +136,7 @@ final class TermWriter {
       number((NumberTerm) term);
     } else if (term.isList()) {
       list((ListTerm) term, depth);
-    } else if (term instanceof LiteralImpl && !term.isRule()
+    } else if (term instanceof Pred && !term.isRule()
         || term.isAtom() && !(term instanceof Structure)) {
       decorated((Literal) term, depth);
     } else {
