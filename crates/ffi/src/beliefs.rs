@@ -44,7 +44,7 @@ impl From<BeliefError> for Failure {
 fn with<T>(id: jlong, work: impl FnOnce(&mut Beliefs) -> Result<T, BeliefError>) -> Fallible<T> {
     sessions::with(id, |session| match &mut session.service {
         Service::Beliefs(beliefs) => Ok(work(beliefs)?),
-        Service::Filters(_) => Err(sessions::wrong_kind()),
+        _ => Err(sessions::wrong_kind()),
     })
 }
 

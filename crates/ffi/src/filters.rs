@@ -43,7 +43,7 @@ fn with<T>(
 ) -> Fallible<T> {
     sessions::with(id, |Session { exchange, service }| match service {
         Service::Filters(filters) => work(filters, exchange),
-        Service::Beliefs(_) => Err(sessions::wrong_kind()),
+        _ => Err(sessions::wrong_kind()),
     })
 }
 
@@ -348,6 +348,15 @@ extern "system" fn Java_lynceus_NativeFilters_reload<'l>(
         let model = model(env, &path)?;
         with(id, |filters, _| filters.pipeline.reload(model).map_err(Code::Model.of()))
     });
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_lynceus_NativeFilters_hasFailed<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    id: jlong,
+) -> jboolean {
+    call(&mut env, |_| with(id, |filters, _| Ok(filters.pipeline.has_failed())))
 }
 
 #[unsafe(no_mangle)]

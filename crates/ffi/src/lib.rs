@@ -9,3 +9,4 @@ mod exchange;
 mod failure;
 mod filters;
 mod sessions;
+mod state;

@@ -17,12 +17,15 @@ use crate::filters::Filters;
 pub enum Service {
     Filters(Box<Filters>),
     Beliefs(Box<Beliefs>),
+    /// The symbols of a state file.
+    State(Box<SymbolTable>),
 }
 
 impl Service {
-    fn symbols(&mut self) -> Fallible<&mut SymbolTable> {
+    pub fn symbols(&mut self) -> Fallible<&mut SymbolTable> {
         match self {
             Self::Filters(filters) => Ok(filters.pipeline.symbols_mut()),
+            Self::State(symbols) => Ok(symbols),
             Self::Beliefs(_) => Err(wrong_kind()),
         }
     }

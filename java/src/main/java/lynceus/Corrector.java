@@ -38,6 +38,7 @@ public final class Corrector implements AutoCloseable {
   private int frameSize;
   private int latestSize;
   private boolean mustSend = true;
+  private boolean mustReread;
   private boolean willTime;
   private long lastNanos;
   private long actionCount;
@@ -124,6 +125,24 @@ public final class Corrector implements AutoCloseable {
     takeUpModel();
   }
 
+  /**
+   * Writes all that the filters know to a file. If that fails or is killed, the file is as it was.
+   *
+   * @param file a new file, or one that holds saved state
+   */
+  public synchronized void save(Path file) {
+    new StateFile(this, null).save(file.toString());
+  }
+
+  /**
+   * Takes up saved state, in place of what the filters know. If it is refused, nothing changes.
+   *
+   * @param file what {@link #save(Path)} wrote under the same model
+   */
+  public synchronized void restore(Path file) {
+    new StateFile(this, null).restore(file.toString());
+  }
+
   /** Completes any recording and frees the native memory. Closing twice is harmless. */
   @Override
   public synchronized void close() {
@@ -140,6 +159,10 @@ public final class Corrector implements AutoCloseable {
    * has changed.
    */
   synchronized List<Literal> update(Collection<Literal> percepts) {
+    if (mustReread) {
+      mustReread = false;
+      percepts = percepts != null ? percepts : List.of(Arrays.copyOf(frame, frameSize));
+    }
     if (percepts == null && periodMicros == 0 && !actionHasEnded) {
       return null;
     }
@@ -167,6 +190,7 @@ public final class Corrector implements AutoCloseable {
     if ((status & NativeFilters.WANTS_RECLAIM) != 0) {
       NativeFilters.reclaim(session.id);
       session.symbols.forget();
+      filteredKinds.clear();
     }
     if ((status & NativeFilters.HAS_WARNINGS) != 0) {
       warn(false);
@@ -275,6 +299,17 @@ public final class Corrector implements AutoCloseable {
   synchronized void restore(byte[] saved) {
     NativeFilters.restore(session.id, saved);
     takeUpModel();
+  }
+
+  /** Restores in the middle of a run, where the environment may send no new frame for long. */
+  synchronized void resume(byte[] saved) {
+    restore(saved);
+    mustReread = frameSize > 0;
+  }
+
+  /** Whether a filter is out of service. */
+  synchronized boolean hasFailed() {
+    return NativeFilters.hasFailed(session.id);
   }
 
   private void takeUpModel() {

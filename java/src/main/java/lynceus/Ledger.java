@@ -1,6 +1,7 @@
 package lynceus;
 
 import jason.asSyntax.ASSyntax;
+import jason.asSyntax.Atom;
 import jason.asSyntax.Literal;
 import jason.asSyntax.Term;
 import jason.bb.BeliefBase;
@@ -9,10 +10,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import lynceus.Standing.Claim;
@@ -65,6 +69,9 @@ final class Ledger implements Serializable {
   /** The literals that a percept with a degree claims. */
   private final LinkedHashSet<Standing> perceived = new LinkedHashSet<>();
 
+  /** The atoms of each {@code one_of}. */
+  private final LinkedHashSet<List<Literal>> frames = new LinkedHashSet<>();
+
   private int nextSweep = FIRST_SWEEP;
 
   Ledger(BeliefBase base, NativeBeliefs calculus) {
@@ -84,6 +91,7 @@ final class Ledger implements Serializable {
   Ledger copy(BeliefBase baseCopy) {
     Ledger copy = new Ledger(baseCopy, vocabulary.copy(), calculus.copy(), reliabilities);
     perceived.forEach(standing -> copy.perceived.add(copy.vocabulary.standing(standing.code)));
+    copy.frames.addAll(frames);
     return copy;
   }
 
@@ -182,6 +190,35 @@ final class Ledger implements Serializable {
   void oneOf(List<Literal> atoms) {
     forget(calculus.oneOf(atoms.stream().mapToInt(atom -> Codes.atom(track(atom).code)).toArray()));
     atoms.forEach(atom -> vocabulary.find(atom).framed = true);
+    frames.add(atoms.stream().map(atom -> vocabulary.find(atom).positive.literal).toList());
+  }
+
+  Set<List<Literal>> frames() {
+    return frames;
+  }
+
+  /** The reliabilities that are not as the model gives them. */
+  Map<Term, Double> ownReliabilities() {
+    Map<String, Double> ofModel = calculus.modelReliabilities();
+    Map<String, Term> sources = new TreeMap<>();
+    ofModel.keySet().forEach(name -> sources.put(name, new Atom(name)));
+    vocabulary.sources().forEach(source -> sources.put(source.toString(), source));
+    Map<Term, Double> own = new LinkedHashMap<>();
+    sources.forEach(
+        (name, source) -> {
+          if (!Objects.equals(reliabilities.get(name), ofModel.get(name))) {
+            own.put(source, reliabilities.getOrDefault(name, 1.0));
+          }
+        });
+    return own;
+  }
+
+  /** Makes the reliabilities those of the model again. */
+  void resetReliabilities() {
+    Map<String, Double> ofModel = calculus.modelReliabilities();
+    for (Term source : ownReliabilities().keySet()) {
+      setReliability(source, ofModel.getOrDefault(source.toString(), 1.0));
+    }
   }
 
   void setReliability(Term source, double reliability) {

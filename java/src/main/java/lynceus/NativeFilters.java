@@ -43,6 +43,8 @@ final class NativeFilters {
 
   static native void reload(long session, String model);
 
+  static native boolean hasFailed(long session);
+
   static native byte[] save(long session);
 
   static native void restore(long session, byte[] saved);

@@ -241,6 +241,16 @@ final class Revisions {
     settle();
   }
 
+  /** The evidence, for a state file. */
+  List<Literal> statements() {
+    return SavedEvidence.statements(ledger);
+  }
+
+  void restore(SavedEvidence evidence) {
+    evidence.replace(ledger);
+    settle();
+  }
+
   private void settle() {
     settle(0, null);
   }

@@ -108,6 +108,10 @@ final class Vocabulary implements Serializable {
     return number;
   }
 
+  Set<Term> sources() {
+    return sourceNumbers.keySet();
+  }
+
   Term source(int number) {
     return sources.get(number);
   }

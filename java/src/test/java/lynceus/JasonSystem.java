@@ -24,6 +24,7 @@ final class JasonSystem {
 
   final Path folder;
   private final List<String> jvmOptions = new ArrayList<>();
+  private long patienceSeconds = 60;
 
   /** These two variables run the whole suite on another JDK, and on Jason 3.3. */
   private Path jdk =
@@ -89,6 +90,11 @@ final class JasonSystem {
     return this;
   }
 
+  JasonSystem patience(long seconds) {
+    patienceSeconds = seconds;
+    return this;
+  }
+
   JasonSystem jvmOption(String option) {
     jvmOptions.add(option);
     return this;
@@ -142,7 +148,7 @@ final class JasonSystem {
   String java(String... arguments) throws IOException, InterruptedException {
     Path log = Files.createTempFile(folder, "output", ".log");
     Process process = start(log, arguments);
-    boolean ended = process.waitFor(60, TimeUnit.SECONDS);
+    boolean ended = process.waitFor(patienceSeconds, TimeUnit.SECONDS);
     process.destroyForcibly().waitFor();
     String output = Files.readString(log);
     assertTrue(ended && process.exitValue() == 0, () -> "the JVM failed or hung:\n" + output);

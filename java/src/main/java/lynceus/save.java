@@ -1,0 +1,24 @@
+package lynceus;
+
+import jason.asSemantics.TransitionSystem;
+import jason.asSemantics.Unifier;
+import jason.asSyntax.Term;
+
+/**
+ * {@code lynceus.save(File)}: writes what the filters know, and the evidence, to a file. A save
+ * that fails or is killed leaves the last good file.
+ */
+public final class save extends LynceusAction {
+  private static final long serialVersionUID = 1L;
+
+  /** Jason calls this. */
+  public save() {
+    super(1, 1);
+  }
+
+  @Override
+  Object run(TransitionSystem ts, Unifier un, Term[] args) {
+    StateFile.of(ts).save(StateFile.path(args[0]));
+    return true;
+  }
+}
