@@ -1,4 +1,4 @@
-//! `cargo xtask test` and `cargo xtask lint`.
+//! `cargo xtask test`, `cargo xtask soak` and `cargo xtask lint`.
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
@@ -17,14 +17,23 @@ pub fn test(shell: &Shell, only_java: Option<&str>) -> Result<()> {
             .env("CARGO_TARGET_DIR", Profile::DEV.cargo_output(shell).join(".."))
             .run()?;
     }
-    // The Java tests run on the packaged jar, so they are Maven's integration tests.
-    let cargo_output = format!("-Dlynceus.cargo={}", Profile::DEV.cargo_output(shell).display());
-    let only = only_java.map(|tests| format!("-Dtest={tests}"));
-    build::maven(shell, Profile::DEV).arg(cargo_output).args(only).arg("verify").run()?;
+    java_tests(shell, only_java.map(|tests| format!("-Dtest={tests}")))?;
     if only_java.is_none() {
         crate::bench::compile_jmh(shell, &build::jars(shell, Profile::DEV)?)?;
     }
     Ok(())
+}
+
+pub fn soak(shell: &Shell, cycles: u64, agents: u32) -> Result<()> {
+    build::natives(shell, Profile::DEV)?;
+    let cycles = format!("-Dlynceus.soak.cycles={cycles}");
+    java_tests(shell, ["-Dtest=SoakTest".into(), cycles, format!("-Dlynceus.soak.agents={agents}")])
+}
+
+/// They run on the packaged jar, so they are Maven's integration tests.
+fn java_tests(shell: &Shell, options: impl IntoIterator<Item = String>) -> Result<()> {
+    let cargo_output = format!("-Dlynceus.cargo={}", Profile::DEV.cargo_output(shell).display());
+    Ok(build::maven(shell, Profile::DEV).arg(cargo_output).args(options).arg("verify").run()?)
 }
 
 pub fn lint(shell: &Shell, fix: bool) -> Result<()> {

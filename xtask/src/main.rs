@@ -31,6 +31,15 @@ enum Task {
         #[arg(long)]
         java: Option<String>,
     },
+    /// Run agents for long while they come and go, reload and meet panics, and watch the memory
+    Soak {
+        /// The reasoning cycles of all agents together
+        #[arg(long, default_value_t = 10_000_000)]
+        cycles: u64,
+        /// How many agents live at one time
+        #[arg(long, default_value_t = 200)]
+        agents: u32,
+    },
     /// Check the format and the lints of all Rust and Java
     Lint {
         /// Format the code instead
@@ -59,6 +68,7 @@ fn run(task: Task) -> Result<()> {
         Task::Demo(profile) => demo::run(shell, profile),
         Task::Goldminers(options) => goldminers::run(shell, options),
         Task::Test { java } => checks::test(shell, java.as_deref()),
+        Task::Soak { cycles, agents } => checks::soak(shell, cycles, agents),
         Task::Lint { fix } => checks::lint(shell, fix),
         Task::Bench(options) => bench::run(shell, &options),
         Task::Dist(options) => dist::run(shell, options),
