@@ -61,9 +61,9 @@ class SoakTest {
     }
     assertTrue(panics > 0);
     assertTrue(figure(last, "resident_kib") <= figure(middle, "resident_kib") + SLACK_KIB, last);
-    // Each worker has two, and a few are being opened or saved.
-    assertTrue(figure(last, "handles") <= 2 * WORKERS + 6, last);
-    assertTrue(figure(last, "files") <= figure(middle, "files") + 6, last);
+    // Each worker has two handles, and one more with two files while it saves or reloads.
+    assertTrue(figure(last, "handles") <= 3 * WORKERS + 6, last);
+    assertTrue(figure(last, "files") <= figure(middle, "files") + 2 * WORKERS, last);
   }
 
   /** Jason's words when it erases or drops an intention, and ours when a frame fails. */
