@@ -18,6 +18,11 @@ def table(ones: list[float]) -> NDArray[np.float64]:
     return np.stack([1 - chances, chances], axis=-1).reshape([2] * len(ones).bit_length())
 
 
+def flatten(vectors: list[NDArray[np.float64]]) -> NDArray[np.float64]:
+    """The joint table of independent variables, as one vector."""
+    return reduce(lambda a, b: np.outer(a, b).ravel(), vectors)
+
+
 job = read_job()
 priors = [table([one]) for one in job["priors"]]
 transitions, sensors = ([table(ones) for ones in job[name]] for name in ("transitions", "sensors"))
@@ -25,14 +30,12 @@ readings = job["readings"]
 count = len(priors)
 
 bits = np.arange(2**count)[:, None] >> np.arange(count)[::-1] & 1
-flat_prior = reduce(np.kron, priors)
+flat_prior = flatten(priors)
 flat_transition = np.ones((2**count, 2**count))
 for at, transition in enumerate(transitions):
     rows = transition[bits[:, at], bits[:, at - 1]] if at else transition[bits[:, at]]
     flat_transition *= rows[:, bits[:, at]]
-flat_likelihoods = [
-    reduce(np.kron, [s[:, r] for s, r in zip(sensors, step, strict=True)]) for step in readings
-]
+flat_likelihoods = [flatten([s[:, r] for s, r in zip(sensors, step, strict=True)]) for step in readings]
 indicators = bits.astype(np.float64)
 
 

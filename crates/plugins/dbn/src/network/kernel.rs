@@ -54,6 +54,12 @@ impl Contraction {
             16.. => self.in_lanes::<16, ELEMENTWISE>(a, b, result),
             4.. => self.in_lanes::<4, ELEMENTWISE>(a, b, result),
             2.. => self.in_lanes::<2, ELEMENTWISE>(a, b, result),
+            // A table being rearranged, as a rule.
+            _ if self.terms.len() == 1 => {
+                for (out, row) in result.iter_mut().zip(&self.rows) {
+                    *out = a[row[0] as usize] * b[row[1] as usize];
+                }
+            }
             _ => {
                 for (out, &row) in result.iter_mut().zip(&self.rows) {
                     [*out] = self.lanes::<1, false>(row, 0, a, b);
@@ -70,6 +76,16 @@ impl Contraction {
         result: &mut [f64],
     ) {
         for (out, &row) in result.chunks_exact_mut(self.run).zip(&self.rows) {
+            // Summing out a two-state variable is common enough for a loop with nothing to look up.
+            if let (false, 16, [first, second]) = (ELEMENTWISE, N, &*self.terms) {
+                let numbers = |term: &Offsets| &a[(row[0] + term[0]) as usize..][..self.run];
+                let weights = [first, second].map(|term| b[(row[1] + term[1]) as usize]);
+                let pairs = numbers(first).iter().zip(numbers(second));
+                for (out, (x, y)) in out.iter_mut().zip(pairs) {
+                    *out = x * weights[0] + y * weights[1];
+                }
+                continue;
+            }
             for chunk in 0..self.run.div_ceil(N) {
                 // The last chunk steps back over the one before, so none is ever short.
                 let at = (chunk * N).min(self.run - N);
