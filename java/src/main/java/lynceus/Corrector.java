@@ -4,7 +4,6 @@ import jason.asSyntax.Literal;
 import jason.asSyntax.PredicateIndicator;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -33,9 +32,9 @@ public final class Corrector implements AutoCloseable {
   private volatile boolean usesActions;
 
   /** The latest frame, to which unchanged percepts refer by their place. */
-  private Literal[] frame = new Literal[16];
+  private Object[] frame = {};
 
-  private int frameSize;
+  
   private int latestSize;
   private boolean mustSend = true;
   private boolean mustReread;
@@ -212,22 +211,22 @@ public final class Corrector implements AutoCloseable {
 
   private TermWriter write(Collection<Literal> percepts) {
     TermWriter request = session.request();
+    // A new array each time: storing into an old one costs the collector more than this copy.
+    Object[] given = percepts.toArray();
     int size = 0;
-    for (Literal percept : percepts) {
-      if (percept == null) {
-        continue;
+    for (int i = 0; i < given.length; i++) {
+      if (given[i] instanceof Literal percept) {
+        int arithmetic = request.arithmetic;
+        request.term(percept);
+        if (request.arithmetic != arithmetic) {
+          given[size] = evaluated(percept);
+        } else if (size != i) {
+          given[size] = percept;
+        }
+        size++;
       }
-      int arithmetic = request.arithmetic;
-      request.term(percept);
-      if (size == frame.length) {
-        frame = Arrays.copyOf(frame, 2 * size);
-      }
-      frame[size++] = request.arithmetic == arithmetic ? percept : evaluated(percept);
     }
-    if (size < frameSize) {
-      Arrays.fill(frame, size, frameSize, null);
-    }
-    frameSize = size;
+    frame = given;
     return request;
   }
 
@@ -250,7 +249,7 @@ public final class Corrector implements AutoCloseable {
     List<Literal> corrected = new ArrayList<>(latestSize);
     for (int i = 0; i < latestSize; i++) {
       int origin = (int) reply.word();
-      corrected.add(origin >= 0 ? frame[origin] : reply.literal());
+      corrected.add(origin >= 0 ? (Literal) frame[origin] : reply.literal());
     }
     return corrected;
   }
