@@ -1,6 +1,6 @@
 //! `lynceus replay`.
 
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,6 +12,8 @@ use lynceus_host::pipeline::{Outcome, Pipeline};
 use lynceus_host::plugins::Catalog;
 use lynceus_host::trace::{Reader, write_frame, write_term};
 use serde_json::Value;
+
+use crate::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -62,7 +64,12 @@ pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
     let mut reader = Reader::open(&options.trace)?.without_truth();
     let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
     let (mut line, mut estimates) = (String::new(), Estimates::default());
+    // On a terminal the frames themselves show how far it is.
+    let mut progress = (!std::io::stdout().is_terminal()).then(|| Progress::of_file("replaying", &options.trace));
     while step(&mut reader, &mut pipeline)?.is_some() {
+        if let Some(progress) = &mut progress {
+            progress.bytes(reader.bytes_read());
+        }
         line.clear();
         line.push_str("{\"percepts\":");
         write_frame(pipeline.output().iter(), pipeline.symbols(), &mut line);

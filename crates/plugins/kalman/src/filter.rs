@@ -29,8 +29,11 @@ impl Clone for Tracks {
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.0.resize(source.0.len(), Track::default());
-        self.0.copy_from_slice(&source.0);
+        match (self.0.as_mut_slice(), source.0.as_slice()) {
+            ([own], [other]) => *own = *other,
+            (own, other) if own.len() == other.len() => own.copy_from_slice(other),
+            _ => *self = source.clone(),
+        }
     }
 }
 

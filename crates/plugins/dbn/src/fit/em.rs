@@ -7,6 +7,8 @@ use super::pass::{Objective, Passes};
 /// A gain in log-likelihood this small is far below the sampling error of any log.
 pub const SETTLED: f64 = 0.003;
 pub const MAX_ROUNDS: usize = 300;
+/// How many rounds one extrapolation may stand for.
+const LONGEST_STRIDE: f64 = 16.0;
 /// Added to counts, so that what the log never showed is unlikely and not impossible.
 const UNSEEN: f64 = 0.05;
 
@@ -32,16 +34,42 @@ impl Form {
 
 /// The likeliest model of this form near `start`, and its log-likelihood.
 pub fn maximise(start: &Hmm, form: Form, log: &Log<'_>) -> (Hmm, f64) {
-    let mut hmm = start.clone();
-    let mut before = f64::NEG_INFINITY;
-    for _ in 0..MAX_ROUNDS {
-        let (next, log_likelihood) = round(&hmm, form, log);
-        hmm = next;
-        if (log_likelihood - std::mem::replace(&mut before, log_likelihood)).abs() < SETTLED {
-            break;
+    let (mut hmm, mut before) = round(start, form, log);
+    for _ in 0..MAX_ROUNDS / 3 {
+        let (once, log_likelihood) = round(&hmm, form, log);
+        if (log_likelihood - before).abs() < SETTLED {
+            return (once, log_likelihood);
         }
+        let (twice, plain) = round(&once, form, log);
+        if (plain - log_likelihood).abs() < SETTLED {
+            return (twice, plain);
+        }
+        let (far, leapt) = round(&extrapolated(&hmm, &once, &twice), form, log);
+        (hmm, before) = if leapt >= plain { (far, leapt) } else { (twice, plain) };
     }
     (hmm, before)
+}
+
+/// Where three models in a row are heading, in logarithms so that no chance falls below 0. This is
+/// SQUAREM (Varadhan & Roland, Scandinavian Journal of Statistics 35, 2008).
+fn extrapolated(first: &Hmm, second: &Hmm, third: &Hmm) -> Hmm {
+    let numbers = |hmm: &Hmm| [&hmm.prior[..], &hmm.transition, &hmm.confusion].concat();
+    let course: Vec<[f64; 3]> = (numbers(first).into_iter().zip(numbers(second)).zip(numbers(third)))
+        .map(|((a, b), c)| [a, b, c].map(|p| p.max(f64::MIN_POSITIVE).ln()))
+        .map(|[a, b, c]| [a, b - a, c - 2.0 * b + a])
+        .collect();
+    // Weighted by the chance itself, or the least likely numbers would set the stride.
+    let length = |part: usize| course.iter().map(|each| each[0].exp() * each[part].powi(2)).sum::<f64>();
+    let stride = (length(1) / length(2).max(f64::MIN_POSITIVE)).sqrt().clamp(1.0, LONGEST_STRIDE);
+    let far = |[at, speed, turn]: &[f64; 3]| (at + 2.0 * stride * speed + stride * stride * turn).clamp(-200.0, 0.0).exp();
+    let (far, values) = (course.iter().map(far).collect::<Vec<_>>(), first.values());
+    let (prior, tables) = far.split_at(values);
+    let (transition, confusion) = tables.split_at(values * values);
+    Hmm {
+        prior: normalised(prior, values, 0.0),
+        transition: normalised(transition, values, 0.0),
+        confusion: normalised(confusion, first.readings(), 0.0),
+    }
 }
 
 /// One round of EM: the next model, and the log-likelihood of this one.

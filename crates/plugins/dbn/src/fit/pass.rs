@@ -41,9 +41,15 @@ macro_rules! sized {
             2 => $passes.$method(2, &mut [0.0; 4], $($argument),*),
             3 => $passes.$method(3, &mut [0.0; 6], $($argument),*),
             4 => $passes.$method(4, &mut [0.0; 8], $($argument),*),
-            n => $passes.$method(n, &mut vec![0.0; 2 * n], $($argument),*),
+            n => in_vectors(#[inline(always)] || $passes.$method(n, &mut vec![0.0; 2 * n], $($argument),*)),
         }
     };
+}
+
+/// Compiles `work`, which must be inlined, once for each width of vector.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
+fn in_vectors<F: FnOnce()>(work: F) {
+    work();
 }
 
 impl<'a> Passes<'a> {
@@ -205,7 +211,15 @@ fn log_product(factors: &[f64]) -> f64 {
 
 #[inline(always)]
 fn add_scaled(sum: &mut [f64], factor: f64, row: &[f64]) {
-    sum.iter_mut().zip(row).for_each(|(sum, x)| *sum += factor * x);
+    // Rows are too short for the loops that the compiler would vectorise by itself.
+    let length = sum.len().min(row.len());
+    let ((sums, sum_rest), (rows, row_rest)) = (sum[..length].as_chunks_mut::<8>(), row[..length].as_chunks::<8>());
+    for (sum, row) in sums.iter_mut().zip(rows) {
+        let (mut lanes, row) = (*sum, *row);
+        lanes.iter_mut().zip(row).for_each(|(sum, x)| *sum += factor * x);
+        *sum = lanes;
+    }
+    sum_rest.iter_mut().zip(row_rest).for_each(|(sum, x)| *sum += factor * x);
 }
 
 #[inline(always)]
