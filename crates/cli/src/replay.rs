@@ -65,7 +65,8 @@ pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
     let (mut line, mut estimates) = (String::new(), Estimates::default());
     // On a terminal the frames themselves show how far it is.
-    let mut progress = (!std::io::stdout().is_terminal()).then(|| Progress::of_file("replaying", &options.trace));
+    let mut progress =
+        (!std::io::stdout().is_terminal()).then(|| Progress::of_file("replaying", &options.trace));
     while step(&mut reader, &mut pipeline)?.is_some() {
         if let Some(progress) = &mut progress {
             progress.bytes(reader.bytes_read());

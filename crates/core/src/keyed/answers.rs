@@ -187,11 +187,8 @@ impl<F: KeyedFilter> Keyed<F> {
             match asked.map(|asked| (asked, known.table.keys.find(&key))) {
                 Some((asked, Some(slot))) => of_slot(slot, Some(asked)),
                 Some((asked, None)) => {
-                    let mut unseen = known
-                        .unseen
-                        .acted
-                        .clone()
-                        .unwrap_or_else(|| self.unseen_state(&known.unseen, &key));
+                    let mut unseen = self.unseen_state(&known.unseen, &key);
+                    self.apply_to_unseen(&known.unseen.rules, known.tick, &mut unseen);
                     let is_watched = match &self.view {
                         View::Everywhere => true,
                         View::Listed(_) => false,

@@ -234,7 +234,7 @@ impl<F: KeyedFilter> Keyed<F> {
             return;
         }
         std::mem::swap(firings, &mut known.applied.firings);
-        known.unseen.acted = None;
+        known.unseen.rules.clear();
         while let Some((slot, before)) = known.applied.undo.pop() {
             known.table.keys.entries[slot].known = before;
         }
@@ -311,10 +311,23 @@ impl<F: KeyedFilter> Keyed<F> {
                 .undo
                 .push((slot, std::mem::replace(&mut known.table.keys.entries[slot].known, after)));
         }
-        let unseen = known.unseen.acted.as_ref().unwrap_or(&known.unseen.known);
-        if rule.ignores_keys && unseen.tick != UNSTARTED && rule.when.holds(before, bindings) {
-            known.unseen.acted =
-                Some(self.effect(known.tick, index, unseen, Some(unseen), bindings));
+        if self.absence.is_some() && rule.ignores_keys && rule.when.holds(before, bindings) {
+            known.unseen.rules.push(index);
+        }
+    }
+
+    /// Applies `rules`, which belong to `tick`, to a key that was never reported.
+    pub(super) fn apply_to_unseen(&self, rules: &[usize], tick: u64, known: &mut Dated<F::State>) {
+        for &index in rules {
+            if known.tick < tick {
+                *known = self.effect(
+                    tick,
+                    index,
+                    known,
+                    Some(known),
+                    &self.rules[index].scope.bindings(),
+                );
+            }
         }
     }
 

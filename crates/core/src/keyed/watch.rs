@@ -54,21 +54,27 @@ struct Stay {
     outlook: Outlook,
     first_tick: u64,
     ticks: u64,
+    /// The rules for all keys that applied before its first tick.
+    rules: Vec<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Unseen<S> {
     /// The state of a key that was never reported, when the tick began.
     pub known: Dated<S>,
-    /// The same after this tick's action rules, if one applied.
-    pub acted: Option<Dated<S>>,
+    /// The rules for all keys that have applied in this tick.
+    pub rules: Vec<usize>,
     /// For [`View::Tested`], where each such key has a past of its own.
     history: VecDeque<Stay>,
 }
 
 impl<S> Unseen<S> {
     pub fn new(state: S) -> Self {
-        Self { known: Dated { state, tick: UNSTARTED }, acted: None, history: VecDeque::new() }
+        Self {
+            known: Dated { state, tick: UNSTARTED },
+            rules: Vec::new(),
+            history: VecDeque::new(),
+        }
     }
 }
 
@@ -130,6 +136,7 @@ impl<F: KeyedFilter> Keyed<F> {
         };
         let mut known = Dated { state: self.filter.start(), tick: oldest.first_tick };
         for stay in &unseen.history {
+            self.apply_to_unseen(&stay.rules, stay.first_tick, &mut known);
             let places = self.layout.places(stay.outlook.context.as_frame());
             if !self.sees(view, key, stay.outlook.view.as_frame(), &places) {
                 continue;
@@ -158,9 +165,8 @@ impl<F: KeyedFilter> Keyed<F> {
     pub(super) fn end_unseen_tick(&self, known: &mut Knowledge<F>, outlook: &Outlook) {
         let Some(absence) = &self.absence else { return };
         let (unseen, tick) = (&mut known.unseen, known.tick);
-        if let Some(acted) = unseen.acted.take() {
-            unseen.known = acted;
-        }
+        let rules = std::mem::take(&mut unseen.rules);
+        self.apply_to_unseen(&rules, tick, &mut unseen.known);
         self.miss(
             &mut unseen.known,
             tick,
@@ -168,13 +174,18 @@ impl<F: KeyedFilter> Keyed<F> {
         );
         if matches!(self.view, View::Tested(_)) {
             match unseen.history.back_mut() {
-                Some(stay) if stay.outlook == *outlook && stay.first_tick + stay.ticks == tick => {
+                Some(stay)
+                    if rules.is_empty()
+                        && stay.outlook == *outlook
+                        && stay.first_tick + stay.ticks == tick =>
+                {
                     stay.ticks += 1
                 }
                 _ => unseen.history.push_back(Stay {
                     outlook: outlook.clone(),
                     first_tick: tick,
                     ticks: 1,
+                    rules,
                 }),
             }
             let has_faded = unseen.history.front().is_some_and(|stay| self.has_faded(stay, tick));
@@ -192,7 +203,8 @@ impl<F: KeyedFilter> Keyed<F> {
     fn has_faded(&self, stay: &Stay, tick: u64) -> bool {
         let last = stay.first_tick + stay.ticks - 1;
         let unwatched = Dated { state: self.filter.start(), tick: last };
-        let mut absent = unwatched.clone();
+        let mut absent = Dated { tick: stay.first_tick.saturating_sub(1), ..unwatched.clone() };
+        self.apply_to_unseen(&stay.rules, stay.first_tick, &mut absent);
         self.miss(&mut absent, last, self.absence.as_ref());
         let now = self.caught_up(&unwatched, tick);
         tick > last

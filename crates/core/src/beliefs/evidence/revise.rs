@@ -57,7 +57,12 @@ impl Evidence {
             self.frames_by_atom.entry(atom).or_default().push(frame);
         }
         self.frames.push(atoms.into_boxed_slice());
-        said.into_iter().for_each(|piece| _ = self.add(piece));
+        // A plain belief is told to the calculus only when it first matters, so its place in that
+        // order means nothing: here it neither replaces nor is replaced.
+        let (plain, graded): (Vec<_>, Vec<_>) =
+            said.into_iter().partition(|piece| piece.stance() == Stance::Plain);
+        graded.into_iter().for_each(|piece| _ = self.add(piece));
+        plain.into_iter().for_each(|piece| self.insert(piece));
         Ok(self.no_longer_made(claims))
     }
 

@@ -54,14 +54,18 @@ pub fn maximise(start: &Hmm, form: Form, log: &Log<'_>) -> (Hmm, f64) {
 /// SQUAREM (Varadhan & Roland, Scandinavian Journal of Statistics 35, 2008).
 fn extrapolated(first: &Hmm, second: &Hmm, third: &Hmm) -> Hmm {
     let numbers = |hmm: &Hmm| [&hmm.prior[..], &hmm.transition, &hmm.confusion].concat();
-    let course: Vec<[f64; 3]> = (numbers(first).into_iter().zip(numbers(second)).zip(numbers(third)))
-        .map(|((a, b), c)| [a, b, c].map(|p| p.max(f64::MIN_POSITIVE).ln()))
-        .map(|[a, b, c]| [a, b - a, c - 2.0 * b + a])
-        .collect();
+    let course: Vec<[f64; 3]> =
+        (numbers(first).into_iter().zip(numbers(second)).zip(numbers(third)))
+            .map(|((a, b), c)| [a, b, c].map(|p| p.max(f64::MIN_POSITIVE).ln()))
+            .map(|[a, b, c]| [a, b - a, c - 2.0 * b + a])
+            .collect();
     // Weighted by the chance itself, or the least likely numbers would set the stride.
-    let length = |part: usize| course.iter().map(|each| each[0].exp() * each[part].powi(2)).sum::<f64>();
+    let length =
+        |part: usize| course.iter().map(|each| each[0].exp() * each[part].powi(2)).sum::<f64>();
     let stride = (length(1) / length(2).max(f64::MIN_POSITIVE)).sqrt().clamp(1.0, LONGEST_STRIDE);
-    let far = |[at, speed, turn]: &[f64; 3]| (at + 2.0 * stride * speed + stride * stride * turn).clamp(-200.0, 0.0).exp();
+    let far = |[at, speed, turn]: &[f64; 3]| {
+        (at + 2.0 * stride * speed + stride * stride * turn).clamp(-200.0, 0.0).exp()
+    };
     let (far, values) = (course.iter().map(far).collect::<Vec<_>>(), first.values());
     let (prior, tables) = far.split_at(values);
     let (transition, confusion) = tables.split_at(values * values);

@@ -213,7 +213,8 @@ fn log_product(factors: &[f64]) -> f64 {
 fn add_scaled(sum: &mut [f64], factor: f64, row: &[f64]) {
     // Rows are too short for the loops that the compiler would vectorise by itself.
     let length = sum.len().min(row.len());
-    let ((sums, sum_rest), (rows, row_rest)) = (sum[..length].as_chunks_mut::<8>(), row[..length].as_chunks::<8>());
+    let ((sums, sum_rest), (rows, row_rest)) =
+        (sum[..length].as_chunks_mut::<8>(), row[..length].as_chunks::<8>());
     for (sum, row) in sums.iter_mut().zip(rows) {
         let (mut lanes, row) = (*sum, *row);
         lanes.iter_mut().zip(row).for_each(|(sum, x)| *sum += factor * x);

@@ -57,3 +57,17 @@ fn an_action_reaches_a_key_that_was_never_reported() {
     miner.tick(&["gold(4)"]);
     assert_probability(&mut miner, "gold(4)", 0.55 * 0.9 / (0.55 * 0.9 + 0.45 * 0.1));
 }
+
+#[test]
+fn a_rule_for_all_keys_reaches_those_that_were_never_reported() {
+    for in_view in ["", "in_view = 'cell(X)'", "in_view = 'cell(P) & X - P == 0'"] {
+        let rule = "[[on]]\naction = 'refill'\nbecomes = { false = true }\nsuccess = 0.5";
+        let mut miner = prospector(&format!("{in_view}\n{rule}"));
+        miner.tick(&["cell(4)"]);
+        miner.act("refill", true);
+        miner.tick(&["cell(4)"]);
+        assert_probability(&mut miner, "gold(4)", 0.055 / (0.055 + 0.45 * 0.9));
+        miner.tick(&["cell(4)", "gold(4)"]);
+        assert_probability(&mut miner, "gold(4)", 0.55);
+    }
+}

@@ -31,6 +31,13 @@ class DegreesTest {
   }
 
   @Test
+  void aOneOfKeepsPlainAndGradedBeliefsSideBySide() throws Exception {
+    Mind mind = new Mind("~k(c). k(a)[degree(0.6)].").run("lynceus.one_of([k(a), k(b), k(c)])");
+    assertEquals("0.6", mind.bel("k(a)"));
+    assertEquals("1", mind.bel("k(a) | k(b)"));
+  }
+
+  @Test
   void aSourceCanChangeItsMind() throws Exception {
     Mind mind = new Mind("b.");
     mind.events();
