@@ -26,7 +26,7 @@ fn main() {
             let ns = time_ns(|| {
                 step += 1;
                 let atom = (step * 7919 % u64::from(spread)) as u32 * (atoms / spread);
-                state(&mut base, atom, if step % 3 == 0 { 0.3 } else { 0.7 });
+                state(&mut base, atom, if step.is_multiple_of(3) { 0.3 } else { 0.7 });
                 base.changes()
             });
             figure(&format!("An update with its crossings, {job}"), &size, ns, "ns", None);

@@ -8,7 +8,7 @@ use crate::{Project, bytes, file_name};
 
 /// Gives an agent a frame of one percept, and returns what it becomes.
 pub fn perceive(agent: &mut Pipeline, percept: &str) -> String {
-    let frame = lynceus_core::term::FrameBuf::parse(&[percept], agent.symbols_mut()).unwrap();
+    let frame = lynceus_core::term::FrameBuf::parse([percept], agent.symbols_mut()).unwrap();
     *agent.incoming() = frame;
     agent.perceive(0);
     agent.output().get(0).to_text(agent.symbols())

@@ -4,6 +4,7 @@ import jason.asSyntax.Literal;
 import jason.asSyntax.PredicateIndicator;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +35,6 @@ public final class Corrector implements AutoCloseable {
   /** The latest frame, to which unchanged percepts refer by their place. */
   private Object[] frame = {};
 
-  
   private int latestSize;
   private boolean mustSend = true;
   private boolean mustReread;
@@ -160,7 +160,8 @@ public final class Corrector implements AutoCloseable {
   synchronized List<Literal> update(Collection<Literal> percepts) {
     if (mustReread) {
       mustReread = false;
-      percepts = percepts != null ? percepts : List.of(Arrays.copyOf(frame, frameSize));
+      percepts =
+          percepts != null ? percepts : Arrays.stream(frame).map(Literal.class::cast).toList();
     }
     if (percepts == null && periodMicros == 0 && !actionHasEnded) {
       return null;
@@ -226,7 +227,7 @@ public final class Corrector implements AutoCloseable {
         size++;
       }
     }
-    frame = given;
+    frame = size == given.length ? given : Arrays.copyOf(given, size);
     return request;
   }
 
@@ -303,7 +304,7 @@ public final class Corrector implements AutoCloseable {
   /** Restores in the middle of a run, where the environment may send no new frame for long. */
   synchronized void resume(byte[] saved) {
     restore(saved);
-    mustReread = frameSize > 0;
+    mustReread = frame.length > 0;
   }
 
   /** Whether a filter is out of service. */
