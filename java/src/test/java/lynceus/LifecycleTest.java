@@ -67,29 +67,28 @@ class LifecycleTest {
     system.file(
         "child.asl",
         FilterArchTest.WATCHER.replace(
-            ".stopMAS", ".send(a, tell, done[degree(0.5)]); .send(a, achieve, kill)"));
+            ".stopMAS", ".send(boss, tell, done[degree(0.5)]); .send(boss, achieve, kill)"));
+    // Agents made at run time have threads. An asynchronous one may sleep through its messages.
     system.file(
         "a.asl",
+        "!start. +!start <- .create_agent(boss, \"boss.asl\","
+            + " [beliefBaseClass(\"lynceus.UncertainBB\")]).");
+    system.file(
+        "boss.asl",
         """
         !start.
         +!start <- .create_agent(one, "child.asl"); .create_agent(two, "child.asl").
         @[atomic] +!kill[source(Child)] <- .kill_agent(Child); +killed(Child).
         +killed(_) : .count(killed(_), 2) & not ending <- +ending; lynceus.bel(done, Bel); .print(Bel); !end.
-        // This agent's own are left: its filters and its beliefs.
-        +!end : lynceus.open_sessions(2) <- .stopMAS.
+        // Left are this agent's filters and beliefs, and its parent's filters.
+        +!end : lynceus.open_sessions(3) <- .stopMAS.
         +!end <- .wait(10); !end.
         """);
     String output =
         system.run(
-            "infrastructure: "
-                + infrastructure
-                + "\n"
-                + WORLD
-                + "agents: a"
-                + FILTERED
-                + " beliefBaseClass lynceus.UncertainBB;");
+            "infrastructure: " + infrastructure + "\n" + WORLD + "agents: a" + FILTERED + ";");
     assertEquals(List.of("gold 900", "gold 996", "gold 962"), said("one", output), output);
     assertEquals(said("one", output), said("two", output), output);
-    assertEquals(List.of("0.75"), said("a", output), output);
+    assertEquals(List.of("0.75"), said("boss", output), output);
   }
 }
