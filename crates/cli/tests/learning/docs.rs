@@ -1,4 +1,4 @@
-//! The examples in `docs/kalman.md`, `docs/import.md` and `docs/noise.md`.
+//! The examples of models and traces in the README and the manual.
 
 use serde_json::{Value, json};
 
@@ -52,4 +52,22 @@ fn the_noisy_model_of_the_noise_page_is_fitted_to_a_clean_trace() {
     let score = folder.run(&["score", "fitted.toml", "learn.jsonl", "--json"]).unwrap().out;
     let score = serde_json::from_str::<Value>(&score).unwrap()["door"].take();
     assert!(score["corrected"].as_f64() < score["raw"].as_f64(), "{score}");
+}
+
+#[test]
+fn the_models_of_the_readme_and_the_reference_load_and_replay_the_example_trace() {
+    let folder = Folder::new();
+    folder.write("t.jsonl", blocks(include_str!("../../../../docs/cli.md"), "json")[0]);
+    for page in [
+        include_str!("../../../../README.md"),
+        include_str!("../../../../docs/model.md"),
+        include_str!("../../../../docs/jacamo.md"),
+    ] {
+        assert!(!blocks(page, "toml").is_empty());
+        for model in blocks(page, "toml") {
+            folder.write("m.toml", model);
+            let replay = folder.run(&["replay", "m.toml", "t.jsonl"]).unwrap().out;
+            assert!(replay.starts_with(r#"{"percepts":["step(2)""#), "{model}: {replay}");
+        }
+    }
 }

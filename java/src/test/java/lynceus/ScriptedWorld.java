@@ -7,6 +7,9 @@ import jason.asSyntax.Structure;
 import jason.asSyntax.Term;
 import jason.asSyntax.parser.ParseException;
 import jason.environment.Environment;
+import jason.infra.local.BaseLocalMAS;
+import jason.infra.local.LocalAgArch;
+import jason.infra.local.RunLocalMAS;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +66,18 @@ public class ScriptedWorld extends Environment {
   @Override
   public void init(String[] args) {
     Background.TIMER.scheduleWithFixedDelay(
-        this::informAgsEnvironmentChanged, 1, 1, TimeUnit.MILLISECONDS);
+        this::wakeAll, 1, 1, TimeUnit.MILLISECONDS);
+  }
+
+  /** Under the asynchronous infrastructure each stage sleeps by itself, and `.wait` wakes none. */
+  private void wakeAll() {
+    if (BaseLocalMAS.getRunner() instanceof RunLocalMAS runner && runner.isRunning()) {
+      for (LocalAgArch agent : runner.getAgs().values()) {
+        agent.wakeUpSense();
+        agent.wakeUpDeliberate();
+        agent.wakeUpAct();
+      }
+    }
   }
 
   @Override
