@@ -26,7 +26,7 @@ fn main() -> std::io::Result<()> {
     );
     for (cells, frames) in [(1, 300_000), (9, 100_000), (997, 1_000)] {
         let line = |step: usize| {
-            let start = step % 5000;
+            let start = step / 2 % 5000;
             format!(
                 "{{\"percepts\": {:?}}}\n",
                 lynceus_benches::percepts(step, start..start + cells)
