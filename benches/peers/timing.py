@@ -1,11 +1,17 @@
 """What the peers' scripts share: a job comes on standard input, and results go out as JSON."""
 
 import json
+import os
 import statistics
 import sys
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
+
+
+# XLA spreads large products over all cores, whatever its flags say.
+if hasattr(os, "sched_setaffinity"):
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 
 def time_ns(work: Callable[[], object]) -> float:

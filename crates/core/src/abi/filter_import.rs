@@ -127,24 +127,24 @@ impl FilterState {
             sorted = &self.edits;
         }
         let mut done = 0;
-        let mut copy_until =
-            |end: usize, out: &mut FrameBuf, origin: &mut dyn FnMut(Option<Range<usize>>)| {
-                if done < end {
-                    out.push_run(step.frame, done..end);
-                    origin(Some(done..end));
-                }
-                done = end + 1;
-            };
-        for (index, edit) in sorted.iter().enumerate() {
-            let is_overruled = edit.percept != Edit::ADD
-                && sorted.get(index + 1).is_some_and(|next| next.percept == edit.percept);
-            copy_until(size.min(edit.percept as usize), out, &mut origin);
-            if edit.cells.start != edit.cells.end && !is_overruled {
+        // One more round than there are edits copies the percepts after the last.
+        for index in 0..=sorted.len() {
+            let place = sorted.get(index).map_or(Edit::ADD, |edit| edit.percept);
+            let end = size.min(place as usize);
+            if done < end {
+                out.push_run(step.frame, done..end);
+                origin(Some(done..end));
+            }
+            done = end + 1;
+            let is_overruled = place != Edit::ADD
+                && sorted.get(index + 1).is_some_and(|next| next.percept == place);
+            if let Some(edit) =
+                sorted.get(index).filter(|edit| edit.cells.start != edit.cells.end && !is_overruled)
+            {
                 out.push(Term::new(&cells[edit.cells.range()]));
                 origin(None);
             }
         }
-        copy_until(size, out, &mut origin);
         Ok(edits.warnings.as_str())
     }
 

@@ -59,10 +59,9 @@ impl Condition {
         scope: &mut Scope,
         symbols: &mut dyn Symbols,
     ) -> Result<Self, ParseError> {
-        let mut parser = Parser::with_scope(text, scope, symbols);
-        let goal = parser.disjunction(&mut 0)?;
-        parser.end()?;
-        Ok(Self(goal))
+        Parser::with_scope(text, scope, symbols)
+            .whole(|parser| parser.disjunction(&mut 0))
+            .map(Self)
     }
 
     /// The variables that every solution binds, starting from `bound`; or a variable that is

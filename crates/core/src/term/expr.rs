@@ -45,10 +45,7 @@ impl Expr {
         scope: &mut Scope,
         symbols: &mut dyn Symbols,
     ) -> Result<Self, ParseError> {
-        let mut parser = Parser::with_scope(text, scope, symbols);
-        let expr = parser.expr()?;
-        parser.end()?;
-        Ok(expr)
+        Parser::with_scope(text, scope, symbols).whole(Parser::expr)
     }
 
     /// A number.

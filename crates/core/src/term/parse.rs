@@ -144,6 +144,12 @@ impl<'a> Parser<'a> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
     }
 
+    /// Reads the whole text with `grammar`.
+    pub fn whole<T>(mut self, grammar: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let parsed = grammar(&mut self)?;
+        self.end().map(|()| parsed)
+    }
+
     /// Fails unless the text is used up.
     #[inline]
     pub fn end(&mut self) -> Parsed {

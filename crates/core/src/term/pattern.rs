@@ -222,10 +222,7 @@ impl Pattern {
         scope: &mut Scope,
         symbols: &mut dyn Symbols,
     ) -> Result<Self, ParseError> {
-        let mut parser = Parser::with_scope(text, scope, symbols);
-        let pattern = parser.pattern()?;
-        parser.end()?;
-        Ok(pattern)
+        Parser::with_scope(text, scope, symbols).whole(Parser::pattern)
     }
 
     pub(super) fn from_cells(cells: Vec<Cell>) -> Self {

@@ -28,11 +28,15 @@ impl Sighting {
     #[inline]
     pub fn look(&mut self, matcher: &Matcher, frame: Frame<'_>) -> Seen {
         self.now.clear();
-        self.now.extend(matcher.find(frame));
+        for percept in frame.iter() {
+            if matcher.matches(percept) {
+                self.now.push(percept.bare());
+            }
+        }
         let (now, last) = (self.now.as_frame(), self.last.as_frame());
         let is_new = match (now.len(), last.len()) {
             (0, _) => return Seen::Nothing,
-            (1, 1) => now.get(0) != last.get(0),
+            (1, 1) => self.now != self.last,
             _ => {
                 let last: foldhash::HashSet<_> = last.iter().collect();
                 now.iter().any(|percept| !last.contains(&percept))

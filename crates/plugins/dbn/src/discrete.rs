@@ -58,12 +58,12 @@ pub struct Discrete {
 }
 
 impl Discrete {
-    #[inline]
+    #[inline(always)]
     fn best(&self, belief: &Belief, reading: Option<usize>) -> usize {
         belief.best(reading.and_then(|reading| self.value_of_reading[reading]))
     }
 
-    #[inline]
+    #[inline(always)]
     fn reported(&self, belief: &Belief, reading: Option<usize>) -> Option<usize> {
         let best = self.best(belief, reading);
         (belief.0[best] >= self.min_confidence[best] - ROUNDING).then_some(best)
@@ -176,7 +176,7 @@ impl KeyedFilter for Discrete {
         self.hmm.prior.clone()
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&self, value: &Value<'_>) -> Option<usize> {
         match &self.reading_of_pattern {
             Some(readings) => readings[value.pattern],
@@ -194,7 +194,7 @@ impl KeyedFilter for Discrete {
         self.hmm.step(belief, 0, reading)
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&self, belief: &mut Belief, ticks: u64, reading: Option<&usize>) -> Observed {
         let Some(&reading) = reading else {
             self.advance(belief, ticks);
@@ -243,7 +243,7 @@ impl KeyedFilter for Discrete {
         ) + &lag
     }
 
-    #[inline]
+    #[inline(always)]
     fn settle(&self, belief: &mut Belief, &reading: &usize) {
         if self.carry == Carry::Estimate {
             let best = self.best(belief, Some(reading));

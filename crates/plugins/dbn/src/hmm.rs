@@ -27,7 +27,7 @@ impl Clone for Belief {
         Self(SmallVec::from_slice(&self.0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn clone_from(&mut self, source: &Self) {
         match (self.0.as_mut_slice(), source.0.as_slice()) {
             (own @ [_, _], [a, b]) => own.copy_from_slice(&[*a, *b]),
@@ -47,7 +47,15 @@ impl Belief {
     /// The likeliest value; `preferred` wins a tie.
     #[inline(always)]
     pub fn best(&self, preferred: Option<usize>) -> usize {
-        preferred.filter(|&value| self.0[value] > 0.5).unwrap_or_else(|| self.search(preferred))
+        let belief = self.0.as_slice();
+        match preferred {
+            Some(value) if belief[value] > 0.5 => value,
+            _ if belief.len() > SMALL => self.search(preferred),
+            _ => belief
+                .iter()
+                .position(|&p| p > 0.5 + ROUNDING)
+                .unwrap_or_else(|| self.search(preferred)),
+        }
     }
 
     fn search(&self, preferred: Option<usize>) -> usize {
