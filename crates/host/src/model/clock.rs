@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use lynceus_core::config::{Config, ConfigError};
-use lynceus_core::term::{Frame, Pattern, Scope, Symbols, Term};
+use lynceus_core::term::{Pattern, Scope, Symbols, Term};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -39,12 +39,6 @@ impl Matcher {
 
     fn binds(&self, percept: Term<'_>) -> bool {
         self.pattern.matches(percept, &mut self.scope.bindings())
-    }
-
-    /// The percepts of `frame` that match, without their annotations.
-    #[inline]
-    pub fn find<'a>(&self, frame: Frame<'a>) -> impl Iterator<Item = Term<'a>> {
-        frame.iter().filter(|&percept| self.matches(percept)).map(Term::bare)
     }
 }
 
