@@ -2,6 +2,7 @@ package lynceus;
 
 import jason.asSemantics.Unifier;
 import jason.asSyntax.ASSyntax;
+import jason.asSyntax.Atom;
 import jason.asSyntax.Literal;
 import jason.asSyntax.LogicalFormula;
 import jason.asSyntax.Term;
@@ -71,7 +72,7 @@ public final class Beliefs implements AutoCloseable {
    * @param source who says so
    */
   public void believe(LogicalFormula formula, double degree, String source) {
-    add(formula, degree, ASSyntax.createAtom(source));
+    add(formula, degree, new Atom(source));
   }
 
   private synchronized void add(LogicalFormula formula, double degree, Term source) {
@@ -87,8 +88,7 @@ public final class Beliefs implements AutoCloseable {
    */
   public synchronized void retract(LogicalFormula formula, String source) {
     revisions.retract(
-        read(formula).toTerm(),
-        source == null ? ASSyntax.createVar() : ASSyntax.createAtom(source));
+        read(formula).toTerm(), source == null ? ASSyntax.createVar() : new Atom(source));
   }
 
   /**

@@ -65,8 +65,7 @@ public class ScriptedWorld extends Environment {
   /** A pooled agent sleeps until it is woken, and misses a call that comes while it runs. */
   @Override
   public void init(String[] args) {
-    Background.TIMER.scheduleWithFixedDelay(
-        this::wakeAll, 1, 1, TimeUnit.MILLISECONDS);
+    Background.TIMER.scheduleWithFixedDelay(this::wakeAll, 1, 1, TimeUnit.MILLISECONDS);
   }
 
   /** Under the asynchronous infrastructure each stage sleeps by itself, and `.wait` wakes none. */

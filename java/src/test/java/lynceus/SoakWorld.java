@@ -2,6 +2,7 @@ package lynceus;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import jason.asSyntax.ASSyntax;
+import jason.asSyntax.Atom;
 import jason.asSyntax.Literal;
 import jason.asSyntax.StringTerm;
 import jason.asSyntax.Structure;
@@ -69,13 +70,14 @@ public class SoakWorld extends Environment {
     return new ArrayList<>(List.of(percepts));
   }
 
+  /** Not by {@code ASSyntax.createAtom}, which keeps every atom for good. */
   private static Literal literal(String functor, Object... arguments) {
     Literal literal = ASSyntax.createLiteral(functor);
     for (Object argument : arguments) {
       literal.addTerm(
           argument instanceof Number number
               ? ASSyntax.createNumber(number.doubleValue())
-              : ASSyntax.createAtom((String) argument));
+              : new Atom((String) argument));
     }
     return literal;
   }
