@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use xshell::{Shell, cmd};
+use xshell::{Cmd, Shell, cmd};
 
 use crate::build::{self, Jars, Profile};
 use crate::example::{files, jdk_tool};
@@ -44,20 +44,25 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     }
 
     let mut rows = String::new();
+    // Shown as they come, since a whole run takes minutes.
+    let mut collect = |program: Cmd<'_>| -> Result<()> {
+        let printed = program.read()?;
+        eprintln!("{printed}");
+        rows += &(printed + "\n");
+        Ok(())
+    };
     let java = jdk_tool("java");
     for name in &in_java {
         let _folder = shell.push_dir("benches/jmh");
         let heap =
             ["-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "--enable-native-access=ALL-UNNAMED"];
-        eprintln!("{name}");
-        rows += &(cmd!(shell, "{java} {heap...} -cp {class_path} bench.{name}").read()? + "\n");
+        collect(cmd!(shell, "{java} {heap...} -cp {class_path} bench.{name}"))?;
     }
     for name in &in_rust {
         let program = cmd!(shell, "{built}/{name}")
             .env("LYNCEUS_PYTHON", &python)
             .env("LYNCEUS_COMMAND", built.join("lynceus"));
-        eprintln!("{name}");
-        rows += &(program.read()? + "\n");
+        collect(program)?;
     }
     let tables = table::render(&rows)?;
     println!("{tables}");
