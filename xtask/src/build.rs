@@ -30,20 +30,27 @@ impl Profile {
 
     /// Where Cargo puts what it builds.
     pub fn cargo_output(self, shell: &Shell) -> PathBuf {
-        self.cargo_output_for(shell, Platform::HERE)
+        cargo_target(shell).join(self.folder())
     }
 
-    fn cargo_output_for(self, shell: &Shell, platform: Platform) -> PathBuf {
-        let mut folder =
-            shell.current_dir().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
-        folder.extend(platform.target);
-        folder.join(self.folder())
+    /// The target folder for one of the jar's libraries. An optimised plugin has one apart: it is
+    /// also built as an rlib for the command, and in one folder each build would undo the other.
+    fn target_for(self, shell: &Shell, library: &str) -> PathBuf {
+        if self.dev || library == "ffi" {
+            cargo_target(shell)
+        } else {
+            cargo_target(shell).join("plugins")
+        }
     }
 
     /// Where Maven puts what it builds.
     pub fn maven_output(self, shell: &Shell) -> PathBuf {
         shell.current_dir().join("target/java").join(self.folder())
     }
+}
+
+fn cargo_target(shell: &Shell) -> PathBuf {
+    shell.current_dir().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
 /// The jar, and the jars of Jason that go with it.
@@ -73,12 +80,11 @@ pub fn natives_for(shell: &Shell, profile: Profile, platforms: &[Platform]) -> R
     let root = output.join("natives/lynceus/native");
     for &platform in platforms {
         compile(shell, profile, platform, &names)?;
-        let (from, to) = (
-            profile.cargo_output_for(shell, platform),
-            shell.create_dir(root.join(platform.name()))?,
-        );
+        let to = shell.create_dir(root.join(platform.name()))?;
         for name in &names {
-            shell.copy_file(from.join(platform.library(name)), &to)?;
+            let mut from = profile.target_for(shell, name);
+            from.extend(platform.target);
+            shell.copy_file(from.join(profile.folder()).join(platform.library(name)), &to)?;
         }
     }
     let notices = licences::notices(shell, &names, platforms)?;
@@ -101,11 +107,12 @@ fn compile(shell: &Shell, profile: Profile, platform: Platform, names: &[String]
             cmd!(shell, "{cargo} build {target} {packages...}").quiet().run()?
         }
         (false, target) => {
-            for package in packages {
+            for (package, name) in packages.zip(names) {
+                let folder = profile.target_for(shell, name);
                 // Cargo leaves out LTO for a library that is also an rlib.
                 cmd!(
                     shell,
-                    "{cargo} rustc {flag...} {target...} --lib --crate-type cdylib {package}"
+                    "{cargo} rustc {flag...} {target...} --lib --crate-type cdylib {package} --target-dir {folder}"
                 )
                 .quiet()
                 .run()?;

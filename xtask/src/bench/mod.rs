@@ -20,6 +20,9 @@ pub struct Options {
     /// Run only the programs with these names, such as hmm,CycleReport, and leave the docs alone
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
+    /// Measure what an earlier run has built, without building again or running criterion
+    #[arg(long)]
+    no_build: bool,
 }
 
 pub fn run(shell: &Shell, options: &Options) -> Result<()> {
@@ -35,10 +38,12 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
 
     // All is built first, so that nothing else runs beside a benchmark.
     let release = Profile { dev: false };
-    crate::dist::run(shell, release.into())?;
+    if !options.no_build {
+        crate::dist::run(shell, release.into())?;
+    }
     let class_path = compile_jmh(shell, &build::jars(shell, release)?)?;
     let (built, python) = (release.cargo_output(shell), python(shell)?);
-    for name in &in_rust {
+    for name in in_rust.iter().filter(|_| !options.no_build) {
         let target = built.join("..");
         cmd!(shell, "cargo build --release --manifest-path benches/compare/Cargo.toml --target-dir {target} --bin {name}").run()?;
     }
@@ -78,7 +83,10 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
         PAGE,
         format!("{}{START}{}\n\n{tables}{END}{}", before.0, machine(shell)?, after.1),
     )?;
-    Ok(cmd!(shell, "cargo bench --package lynceus-benches").run()?)
+    if !options.no_build {
+        cmd!(shell, "cargo bench --package lynceus-benches").run()?;
+    }
+    Ok(())
 }
 
 /// Compiles the JMH benchmarks, and returns the class path that runs them.
