@@ -4,7 +4,7 @@
 use lynceus_core::filter::Query;
 use lynceus_core::term::{Cell, FrameBuf, Symbol, Term};
 use lynceus_fuzz::{MODEL, assert_sound};
-use lynceus_host::pipeline::Pipeline;
+use lynceus_host::pipeline::{Pipeline, Run};
 
 const END_OF_CALL: u8 = 0xFF;
 const WHOLE_WORD: u8 = 0xFE;
@@ -49,7 +49,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             _ if pipeline.incoming().load(&cells, symbols).is_ok() => {
                 pipeline.perceive(0);
                 assert_sound(&mut pipeline, Query::InView);
-                assert_eq!(pipeline.origins().len(), pipeline.output().len());
+                assert_eq!(
+                    pipeline.origins().iter().map(Run::count).sum::<usize>(),
+                    pipeline.output().len()
+                );
                 let output: Vec<_> =
                     pipeline.output().iter().flat_map(Term::cells).copied().collect();
                 FrameBuf::default().load(&output, pipeline.symbols().len()).unwrap();

@@ -17,33 +17,45 @@ pub fn test(shell: &Shell, only_java: Option<&str>) -> Result<()> {
             .env("CARGO_TARGET_DIR", Profile::DEV.cargo_output(shell).join(".."))
             .run()?;
     }
-    java_tests(shell, only_java.map(|tests| format!("-Dtest={tests}")))?;
+    java_tests(shell, Profile::DEV, only_java.map(|tests| format!("-Dtest={tests}")))?;
     if only_java.is_none() {
         crate::bench::compile_jmh(shell, &build::jars(shell, Profile::DEV)?)?;
     }
     Ok(())
 }
 
-pub fn soak(shell: &Shell, cycles: u64, agents: u32) -> Result<()> {
-    build::natives(shell, Profile::DEV)?;
+pub fn soak(shell: &Shell, profile: Profile, cycles: u64, agents: u32) -> Result<()> {
+    cmd!(shell, "cargo build --package lynceus-faulty").quiet().run()?;
+    build::natives(shell, profile)?;
     let cycles = format!("-Dlynceus.soak.cycles={cycles}");
-    java_tests(shell, ["-Dtest=SoakTest".into(), cycles, format!("-Dlynceus.soak.agents={agents}")])
+    java_tests(
+        shell,
+        profile,
+        ["-Dtest=SoakTest".into(), cycles, format!("-Dlynceus.soak.agents={agents}")],
+    )
 }
 
 /// They run on the packaged jar, so they are Maven's integration tests.
-fn java_tests(shell: &Shell, options: impl IntoIterator<Item = String>) -> Result<()> {
+fn java_tests(
+    shell: &Shell,
+    profile: Profile,
+    options: impl IntoIterator<Item = String>,
+) -> Result<()> {
     let cargo_output = format!("-Dlynceus.cargo={}", Profile::DEV.cargo_output(shell).display());
-    Ok(build::maven(shell, Profile::DEV).arg(cargo_output).args(options).arg("verify").run()?)
+    Ok(build::maven(shell, profile).arg(cargo_output).args(options).arg("verify").run()?)
 }
 
 pub fn lint(shell: &Shell, fix: bool) -> Result<()> {
     // Crates outside the workspace have a lock file of their own.
-    let locks =
-        ["benches", "examples", "tests"].into_iter().filter(|folder| shell.path_exists(folder));
-    let locks =
-        locks.map(|folder| files(shell, folder, "lock")).collect::<Result<Vec<_>>>()?.concat();
+    let locks = ["benches", "examples", "fuzz", "tests"]
+        .into_iter()
+        .map(|folder| files(shell, folder, "lock"))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
     let others = locks.iter().map(|lock| lock.with_file_name("Cargo.toml"));
     let _target = shell.push_env("CARGO_TARGET_DIR", Profile::DEV.cargo_output(shell).join(".."));
+    // Clippy links nothing, so the fuzzer's C++ need not be built.
+    let _fuzzer = shell.push_env("CUSTOM_LIBFUZZER_PATH", "libunused.a");
     for manifest in ["Cargo.toml".into()].into_iter().chain(others) {
         let check = (!fix).then_some("--check");
         cmd!(shell, "cargo fmt --all {check...} --manifest-path {manifest}").run()?;

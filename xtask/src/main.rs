@@ -39,6 +39,8 @@ enum Task {
         /// How many agents live at one time
         #[arg(long, default_value_t = 200)]
         agents: u32,
+        #[command(flatten)]
+        profile: Profile,
     },
     /// Check the format and the lints of all Rust and Java
     Lint {
@@ -68,7 +70,7 @@ fn run(task: Task) -> Result<()> {
         Task::Demo(profile) => demo::run(shell, profile),
         Task::Goldminers(options) => goldminers::run(shell, options),
         Task::Test { java } => checks::test(shell, java.as_deref()),
-        Task::Soak { cycles, agents } => checks::soak(shell, cycles, agents),
+        Task::Soak { cycles, agents, profile } => checks::soak(shell, profile, cycles, agents),
         Task::Lint { fix } => checks::lint(shell, fix),
         Task::Bench(options) => bench::run(shell, &options),
         Task::Dist(options) => dist::run(shell, options),

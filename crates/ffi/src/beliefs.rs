@@ -12,7 +12,7 @@ use lynceus_core::beliefs::{
 use lynceus_host::beliefs::BeliefModel;
 
 use crate::catalog::with_catalog;
-use crate::failure::{Code, Failure, Fallible, call};
+use crate::failure::{Code, Failure, Fallible, answer, call};
 use crate::sessions::{self, Service};
 
 // The kinds of a change.
@@ -104,14 +104,16 @@ fn degree(id: jlong, codes: &[u32]) -> Fallible<Option<[f64; 3]>> {
     })
 }
 
-/// Defines a static native method, whose body has the JNI environment as `$env`.
+/// Defines a static native method. Its first argument names the JNI environment, or is `_`.
 macro_rules! native {
-    ($(#[$doc:meta])* fn $name:ident<$l:lifetime>($env:pat, $($argument:ident: $kind:ty),*) -> $result:ty $body:block) => {
+    (@run $unowned:ident, _, $body:block) => { answer(&mut $unowned, || $body) };
+    (@run $unowned:ident, $env:ident, $body:block) => { call(&mut $unowned, |$env| $body) };
+    ($(#[$doc:meta])* fn $name:ident<$l:lifetime>($env:tt, $($argument:ident: $kind:ty),*) -> $result:ty $body:block) => {
         $(#[$doc])*
         #[unsafe(export_name = concat!("Java_lynceus_NativeBeliefs_", stringify!($name)))]
         #[allow(non_snake_case)]
         extern "system" fn $name<$l>(mut env: EnvUnowned<$l>, _: JClass<$l>, $($argument: $kind),*) -> $result {
-            call(&mut env, |$env| $body)
+            native!(@run env, $env, $body)
         }
     };
 }

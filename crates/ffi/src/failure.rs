@@ -1,7 +1,11 @@
 //! Errors and panics, as a `LynceusException`.
 
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use jni::objects::JValue;
 use jni::{Env, EnvUnowned, Outcome, jni_sig, jni_str};
+use lynceus_core::abi::panic_message;
 use lynceus_core::term::Malformed;
 use lynceus_host::model::ModelError;
 
@@ -53,18 +57,29 @@ pub fn call<'l, T: Default>(
     env: &mut EnvUnowned<'l>,
     body: impl FnOnce(&mut Env<'l>) -> Fallible<T>,
 ) -> T {
-    let failure = match env.with_env(body).into_outcome() {
-        Outcome::Ok(value) => return value,
-        Outcome::Err(failure) => failure,
-        Outcome::Panic(payload) => {
-            let text = payload
-                .downcast_ref::<&str>()
-                .copied()
-                .or(payload.downcast_ref::<String>().map(String::as_str));
-            Failure(Code::Internal, format!("a bug in Lynceus: {}", text.unwrap_or("a panic")))
-        }
-    };
-    let _ = env.with_env(|env| throw(env, &failure)).into_outcome();
+    match env.with_env(body).into_outcome() {
+        Outcome::Ok(value) => value,
+        Outcome::Err(failure) => fail(env, &failure),
+        Outcome::Panic(payload) => fail(env, &bug(payload)),
+    }
+}
+
+/// The same for a body that does not call Java, and so is spared the setting up of an [`Env`].
+#[inline]
+pub fn answer<T: Default>(env: &mut EnvUnowned<'_>, body: impl FnOnce() -> Fallible<T>) -> T {
+    catch_unwind(AssertUnwindSafe(body))
+        .unwrap_or_else(|payload| Err(bug(payload)))
+        .unwrap_or_else(|failure| fail(env, &failure))
+}
+
+#[cold]
+fn bug(payload: Box<dyn Any + Send>) -> Failure {
+    Failure(Code::Internal, format!("a bug in Lynceus: {}", panic_message(payload)))
+}
+
+#[cold]
+fn fail<T: Default>(env: &mut EnvUnowned<'_>, failure: &Failure) -> T {
+    let _ = env.with_env(|env| throw(env, failure)).into_outcome();
     T::default()
 }
 

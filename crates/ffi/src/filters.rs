@@ -11,12 +11,12 @@ use lynceus_core::filter::{Estimates, Measure, Query};
 use lynceus_core::term::{Cell, FrameBuf, Symbols};
 use lynceus_host::latency::Durations;
 use lynceus_host::model::{Clock, Model};
-use lynceus_host::pipeline::Pipeline;
+use lynceus_host::pipeline::{Pipeline, Run};
 use lynceus_host::trace::Recorder;
 
 use crate::catalog::with_catalog;
 use crate::exchange::Exchange;
-use crate::failure::{Code, Fallible, call};
+use crate::failure::{Code, Fallible, answer, call};
 use crate::sessions::{self, Service, Session};
 
 // A status: these flags, and above them the length of the reply.
@@ -26,9 +26,9 @@ const WANTS_RECLAIM: jint = 4;
 const WILL_TIME: jint = 8;
 const FLAG_BITS: u32 = 4;
 
-/// In a corrected frame, this comes before a new term. Any other word is the place of an unchanged
-/// percept.
-const NEW_TERM: u64 = u64::MAX;
+/// In a corrected frame, this comes before a new term. Any other word is a run of unchanged percepts:
+/// how many, and below that the place of the first.
+const NEW_TERM: u64 = 0;
 
 pub struct Filters {
     pub pipeline: Pipeline,
@@ -62,11 +62,18 @@ fn status(pipeline: &Pipeline, exchange: &mut Exchange, changed: bool) -> jint {
     if changed {
         let output = pipeline.output();
         exchange.reply.push(output.len() as u64);
-        for (index, origin) in pipeline.origins().iter().enumerate() {
-            exchange.reply.push(origin.map_or(NEW_TERM, u64::from));
-            if origin.is_none() {
-                exchange.push_term(output.get(index));
+        let mut index = 0;
+        for run in pipeline.origins() {
+            match run {
+                Run::Kept(places) => {
+                    exchange.reply.push((places.len() as u64) << 32 | places.start as u64)
+                }
+                Run::New => {
+                    exchange.reply.push(NEW_TERM);
+                    exchange.push_term(output.get(index));
+                }
             }
+            index += run.count();
         }
     }
     let flag = |flag: jint, is_set: bool| if is_set { flag } else { 0 };
@@ -108,7 +115,7 @@ extern "system" fn Java_lynceus_NativeFilters_needs<'l>(
     _: JClass<'l>,
     id: jlong,
 ) -> jint {
-    call(&mut env, |_| {
+    answer(&mut env, || {
         with(id, |Filters { pipeline, .. }, exchange| {
             let period = if let Clock::Every(period) = pipeline.model().clock {
                 period.as_micros() as u64
@@ -131,7 +138,7 @@ extern "system" fn Java_lynceus_NativeFilters_perceive<'l>(
     now: jlong,
     last_ns: jlong,
 ) -> jint {
-    call(&mut env, |_| {
+    answer(&mut env, || {
         with(id, |Filters { pipeline, whole }, exchange| {
             if last_ns > 0 {
                 whole.record(Duration::from_nanos(last_ns as u64));
@@ -151,7 +158,7 @@ extern "system" fn Java_lynceus_NativeFilters_poll<'l>(
     id: jlong,
     now: jlong,
 ) -> jint {
-    call(&mut env, |_| {
+    answer(&mut env, || {
         with(id, |Filters { pipeline, .. }, exchange| {
             let changed = pipeline.poll(now);
             Ok(status(pipeline, exchange, changed))
@@ -165,7 +172,7 @@ extern "system" fn Java_lynceus_NativeFilters_resend<'l>(
     _: JClass<'l>,
     id: jlong,
 ) -> jint {
-    call(&mut env, |_| with(id, |filters, exchange| Ok(status(&filters.pipeline, exchange, true))))
+    answer(&mut env, || with(id, |filters, exchange| Ok(status(&filters.pipeline, exchange, true))))
 }
 
 #[unsafe(no_mangle)]
@@ -176,7 +183,7 @@ extern "system" fn Java_lynceus_NativeFilters_actionStarted<'l>(
     action: jlong,
     length: jint,
 ) {
-    call(&mut env, |_| {
+    answer(&mut env, || {
         with(id, |Filters { pipeline, .. }, exchange| {
             pipeline
                 .action_started(action as u64, exchange.term(length, pipeline.symbols().len())?);
@@ -193,7 +200,7 @@ extern "system" fn Java_lynceus_NativeFilters_actionEnded<'l>(
     action: jlong,
     succeeded: jboolean,
 ) {
-    call(&mut env, |_| {
+    answer(&mut env, || {
         with(id, |filters, _| {
             filters.pipeline.action_ended(action as u64, succeeded);
             Ok(())
@@ -210,7 +217,7 @@ extern "system" fn Java_lynceus_NativeFilters_estimates<'l>(
     id: jlong,
     length: jint,
 ) -> jint {
-    call(&mut env, |_| {
+    answer(&mut env, || {
         with(id, |Filters { pipeline, .. }, exchange| {
             let query = if length == 0 {
                 Query::InView
@@ -245,7 +252,7 @@ extern "system" fn Java_lynceus_NativeFilters_claims<'l>(
     id: jlong,
     length: jint,
 ) -> jint {
-    call(&mut env, |_| {
+    answer(&mut env, || {
         with(id, |Filters { pipeline, .. }, exchange| {
             let mut literals = FrameBuf::default();
             literals.load(exchange.request(length)?, pipeline.symbols().len())?;
@@ -277,7 +284,7 @@ extern "system" fn Java_lynceus_NativeFilters_latencies<'l>(
     _: JClass<'l>,
     id: jlong,
 ) -> jint {
-    call(&mut env, |_| {
+    answer(&mut env, || {
         with(id, |Filters { pipeline, whole }, exchange| {
             let all = [("total", whole.latency())].into_iter().chain(pipeline.latencies());
             exchange.reply.clear();
@@ -329,7 +336,7 @@ extern "system" fn Java_lynceus_NativeFilters_reclaim<'l>(
     _: JClass<'l>,
     id: jlong,
 ) {
-    call(&mut env, |_| {
+    answer(&mut env, || {
         with(id, |filters, _| {
             filters.pipeline.reclaim();
             Ok(())
@@ -356,7 +363,7 @@ extern "system" fn Java_lynceus_NativeFilters_hasFailed<'l>(
     _: JClass<'l>,
     id: jlong,
 ) -> jboolean {
-    call(&mut env, |_| with(id, |filters, _| Ok(filters.pipeline.has_failed())))
+    answer(&mut env, || with(id, |filters, _| Ok(filters.pipeline.has_failed())))
 }
 
 #[unsafe(no_mangle)]

@@ -10,7 +10,7 @@ use lynceus_core::term::{Symbol, SymbolTable, Symbols};
 
 use crate::beliefs::Beliefs;
 use crate::exchange::Exchange;
-use crate::failure::{Code, Failure, Fallible, call};
+use crate::failure::{Code, Failure, Fallible, answer, call};
 use crate::filters::Filters;
 
 /// What a session serves.
@@ -82,7 +82,7 @@ extern "system" fn Java_lynceus_Native_close<'l>(
     _: JClass<'l>,
     id: jlong,
 ) {
-    call(&mut env, |_| {
+    answer(&mut env, || {
         let closed =
             SLOTS.get(slot_of(id)).and_then(|slot| lock(&slot.0).take_if(|(own, _)| *own == id));
         lock(&FREE).extend(closed.as_ref().map(|_| slot_of(id)));
@@ -95,7 +95,10 @@ extern "system" fn Java_lynceus_Native_openSessions<'l>(
     mut env: EnvUnowned<'l>,
     _: JClass<'l>,
 ) -> jint {
-    call(&mut env, |_| Ok(SLOTS.iter().filter(|(_, slot)| lock(&slot.0).is_some()).count() as jint))
+    answer(
+        &mut env,
+        || Ok(SLOTS.iter().filter(|(_, slot)| lock(&slot.0).is_some()).count() as jint),
+    )
 }
 
 #[unsafe(no_mangle)]

@@ -8,7 +8,7 @@ use jni::sys::{jint, jlong};
 use lynceus_core::term::FrameBuf;
 use lynceus_host::state::State;
 
-use crate::failure::{Code, call};
+use crate::failure::{Code, answer, call};
 use crate::sessions::{self, Service, Session};
 
 /// In place of a length: the agent keeps no degrees of belief.
@@ -19,7 +19,7 @@ extern "system" fn Java_lynceus_NativeState_open<'l>(
     mut env: EnvUnowned<'l>,
     _: JClass<'l>,
 ) -> jlong {
-    call(&mut env, |_| Ok(sessions::open(Service::State(Box::default()))))
+    answer(&mut env, || Ok(sessions::open(Service::State(Box::default()))))
 }
 
 /// The request holds the statements of the evidence.
@@ -75,5 +75,5 @@ extern "system" fn Java_lynceus_NativeState_evidence<'l>(
     _: JClass<'l>,
     id: jlong,
 ) -> jint {
-    call(&mut env, |_| sessions::with(id, |session| Ok(session.exchange.send())))
+    answer(&mut env, || sessions::with(id, |session| Ok(session.exchange.send())))
 }

@@ -100,6 +100,21 @@ fn a_key_that_still_carries_knowledge_outlasts_sweeps_and_reclaimed_symbols() {
 }
 
 #[test]
+fn a_rule_reaches_a_key_however_long_ago_it_was_read() {
+    let rule = "[[filter.it.on]]\naction = 'clear(K)'\nbecomes = { yes = 'no' }";
+    for keys in [100, 10_000] {
+        let mut agent = agent(&format!("{DISCRETE}noise = 0.1\nchange = 0.5\n{rule}"));
+        for n in 0..keys {
+            agent.perceive(&[format!("step({n})"), format!("seen({n}, yes)")]);
+        }
+        agent.act("clear(0)");
+        agent.perceive(&["step(last)"]);
+        // Surely `no`, and then drawn anew half of the time.
+        assert_eq!(agent.probability("seen(0,no)"), 0.75, "{keys} keys");
+    }
+}
+
+#[test]
 fn a_warning_is_given_once_although_symbols_are_reclaimed() {
     let mut agent = agent(&format!("{DISCRETE}noise = 0.1\nchange = 0.1"));
     for n in 0..10_000 {

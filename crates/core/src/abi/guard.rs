@@ -36,7 +36,9 @@ pub(super) fn guard<T>(call: impl FnOnce() -> Result<T, crate::Error>) -> Outcom
     match catch_unwind(AssertUnwindSafe(|| call().map_err(failure))) {
         Ok(Ok(value)) => ROk(value),
         Ok(Err(failure)) => RErr(failure),
-        Err(payload) => RErr(failure(panic_message(payload).into())),
+        Err(payload) => {
+            RErr(failure(format!("the plugin panicked: {}", panic_message(payload)).into()))
+        }
     }
 }
 
@@ -49,13 +51,14 @@ fn failure(error: crate::Error) -> Failure {
     }
 }
 
+/// What a panic said.
 #[cold]
-fn panic_message(payload: Box<dyn Any + Send>) -> String {
+pub fn panic_message(payload: Box<dyn Any + Send>) -> String {
     let text = payload
         .downcast_ref::<&str>()
         .copied()
         .or(payload.downcast_ref::<String>().map(String::as_str));
-    let message = format!("the plugin panicked: {}", text.unwrap_or("no message"));
+    let message = text.unwrap_or("no message").to_owned();
     if text.is_none() {
         // Dropping a payload of an unknown type could panic again.
         std::mem::forget(payload);

@@ -20,7 +20,7 @@ pub use beliefs_import::LoadedBeliefs;
 pub use filter_export::filter_module;
 pub use filter_import::{FilterState, LoadedFilter};
 pub use fit_import::LoadedLearner;
-pub use guard::PluginError;
+pub use guard::{PluginError, panic_message};
 pub use lynceus_abi::{ENTRY_PREFIX, Entry, EntryPoint, MAJOR, MINOR};
 #[doc(hidden)]
 pub use plugin::entry;

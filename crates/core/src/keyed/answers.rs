@@ -24,7 +24,7 @@ impl<F: KeyedFilter> Keyed<F> {
 
     /// Asks the filter for a key's value, and says whether it gave one.
     #[inline(always)]
-    fn ask(
+    pub(super) fn ask(
         &self,
         touch: &mut Touch<F::State, F::Reading>,
         channel: usize,
@@ -48,28 +48,18 @@ impl<F: KeyedFilter> Keyed<F> {
         written: &Written,
         out: &mut Corrections,
     ) -> Result<(), Error> {
-        check(channel, written)?;
-        if let Some(places) =
-            channel.places_in(reading).filter(|places| places.value.len() == written.cells.len())
+        if channel
+            .places_in(reading)
+            .is_some_and(|places| places.rewrite((index, reading), written, out))
         {
-            out.edit(Some(index), |cells| {
-                let start = cells.len();
-                cells.extend_from_slice(reading.cells());
-                places
-                    .value
-                    .iter()
-                    .zip(&written.cells)
-                    .for_each(|(at, &cell)| cells[start + at] = cell);
-            });
-        } else {
-            let located = self
-                .layout
-                .locate(channel, reading, places)
-                .ok_or("a reading no longer matches")?;
-            out.edit(Some(index), |cells| {
-                reading.annotate(cells, |cells| channel.render(located, written, cells))
-            });
+            return Ok(());
         }
+        check(channel, written)?;
+        let located =
+            self.layout.locate(channel, reading, places).ok_or("a reading no longer matches")?;
+        out.edit(Some(index), |cells| {
+            reading.annotate(cells, |cells| channel.render(located, written, cells))
+        });
         out.drop_last_if_it_is(reading);
         Ok(())
     }
@@ -85,7 +75,7 @@ impl<F: KeyedFilter> Keyed<F> {
         written: &mut Written,
         out: &mut Corrections,
     ) -> Result<(), Error> {
-        let (entries, touches) = known.table.parts();
+        let touches = known.table.parts().1;
         for sensed in &readings.list {
             if !sensed.is_reported
                 || readings.has_disputes && readings.list[sensed.leader as usize].disputed
@@ -112,14 +102,28 @@ impl<F: KeyedFilter> Keyed<F> {
         {
             return Ok(());
         }
+        let was_read = |touch: &Touch<_, _>, channel| {
+            leader(&readings.list, touch.frame.first_reading, channel).is_some()
+        };
+        self.add_unread(known, places, was_read, written, out)
+    }
+
+    /// Adds a percept for each key and channel that is reported although it was not read.
+    pub(super) fn add_unread(
+        &self,
+        known: &mut Knowledge<F>,
+        places: &Places<'_>,
+        was_read: impl Fn(&Touch<F::State, F::Reading>, u32) -> bool,
+        written: &mut Written,
+        out: &mut Corrections,
+    ) -> Result<(), Error> {
+        let (entries, touches) = known.table.parts();
         for touch in touches
             .iter_mut()
-            .filter(|touch| self.is_shown(touch, step.tick) && !touch.frame.passes_raw)
+            .filter(|touch| self.is_shown(touch, known.tick) && !touch.frame.passes_raw)
         {
             for (index, channel) in self.reported() {
-                if leader(&readings.list, touch.frame.first_reading, index as u32).is_some()
-                    || !self.ask(touch, index, false, written)
-                {
+                if was_read(touch, index as u32) || !self.ask(touch, index, false, written) {
                     continue;
                 }
                 check(channel, written)?;

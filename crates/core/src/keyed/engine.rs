@@ -7,7 +7,7 @@ use super::layout::{Layout, Source};
 use super::readings::Readings;
 use super::rules::{Applied, Rule};
 use super::setup::{Common, Setup};
-use super::table::{Dated, InFrame, NONE, Table, Touch, UNSTARTED};
+use super::table::{Dated, InFrame, Table, Touch, UNSTARTED};
 use super::warnings::{Census, Warning, Warnings};
 use super::watch::{Outlook, Unseen, View};
 use super::{KeyedFilter, Observed};
@@ -29,6 +29,7 @@ pub struct Keyed<F: KeyedFilter> {
     pub(super) rules: Vec<Rule>,
     pub(super) hold: u64,
     pub(super) absence: Option<F::Reading>,
+    tries_one_pass: bool,
 }
 
 /// What a [`Keyed`] filter knows of one agent.
@@ -38,9 +39,9 @@ pub struct KeyedState<F: KeyedFilter> {
     pub(super) known: Knowledge<F>,
     pub(super) outlook: Outlook,
     #[serde(skip)]
-    readings: Readings<F::Reading>,
+    pub(super) readings: Readings<F::Reading>,
     #[serde(skip)]
-    written: Written,
+    pub(super) written: Written,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -98,9 +99,45 @@ impl<F: KeyedFilter> Keyed<F> {
         }
     }
 
+    /// Corrects any frame: finds the keys in view, lists their readings, applies the rules, steps the
+    /// keys and reports them.
+    #[inline(never)]
+    fn correct_in_stages(
+        &self,
+        state: &mut KeyedState<F>,
+        step: &Step<'_>,
+        symbols: &dyn Symbols,
+        out: &mut Corrections,
+    ) -> Result<(), Error> {
+        let KeyedState { known, outlook, readings, written } = state;
+        if self.layout.context.is_some() {
+            outlook.context.clear();
+            outlook
+                .context
+                .extend(step.frame.iter().filter(|&percept| self.layout.in_context(percept)));
+        }
+        if let View::Tested(view) = &self.view {
+            outlook.view.clear();
+            outlook.view.extend(step.raw.iter().filter(|&percept| view.mentions(percept)));
+        }
+        let mut places = self.layout.places(outlook.context.as_frame());
+        if self.layout.always_on {
+            let slot = self.slot(known, &[]);
+            known.table.touch(slot);
+        }
+        self.watch(known, step.raw, outlook.view.as_frame(), &places, &mut readings.key);
+        self.read(known, step, outlook.view.as_frame(), &mut places, readings, symbols);
+        if !self.rules.is_empty() {
+            self.apply_rules(known, step, &mut readings.key);
+        }
+
+        self.step_stale(known);
+        self.report(known, step, &mut places, readings, written, out)
+    }
+
     /// Works out the state of each key whose evidence in this tick has changed.
     #[inline]
-    fn step_stale(&self, known: &mut Knowledge<F>, readings: &Readings<F::Reading>) {
+    pub(super) fn step_stale(&self, known: &mut Knowledge<F>) {
         let (entries, touches) = known.table.parts();
         let committed = |touch: &Touch<F::State, F::Reading>| &entries[touch.slot as usize].known;
         let is_one_tick_behind =
@@ -122,10 +159,7 @@ impl<F: KeyedFilter> Keyed<F> {
             if self.filter.step(&mut touch.state, ticks, touch.reading.as_ref())
                 == Observed::Restarted
             {
-                let first = readings.list.get(touch.frame.first_reading as usize);
-                known
-                    .warnings
-                    .raise(Warning::Restarted, first.map_or(NONE, |sensed| sensed.percept));
+                known.warnings.raise(Warning::Restarted, touch.frame.percept);
             }
         }
     }
@@ -133,6 +167,9 @@ impl<F: KeyedFilter> Keyed<F> {
     /// Drops the keys that would be the same if they were new: now, and still a tick later.
     #[cold]
     fn sweep(&self, known: &mut Knowledge<F>) {
+        // A rule passes over keys that were never read, so to have been read is knowledge too.
+        let may_forget =
+            self.rules.iter().all(|rule| self.absence.is_some() && rule.reaches_unseen_keys());
         known.table.sweep(|entry| {
             let new = self.unseen_state(&known.unseen, &entry.key);
             let is_same = |tick| {
@@ -141,7 +178,8 @@ impl<F: KeyedFilter> Keyed<F> {
                     &self.caught_up(&new, tick),
                 )
             };
-            entry.known.tick == UNSTARTED || is_same(known.tick) && is_same(known.tick + 1)
+            entry.known.tick == UNSTARTED
+                || may_forget && is_same(known.tick) && is_same(known.tick + 1)
         });
         known.next_sweep = FIRST_SWEEP.max(2 * known.table.keys.entries.len());
     }
@@ -182,7 +220,8 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
         let absence = filter.absence();
         // Such keys are read in every tick, and holding them would only keep them from being dropped.
         let is_always_read = absence.is_some() && matches!(view, View::Everywhere);
-        Ok(Self {
+        let keyed = Self {
+            tries_one_pass: false,
             absence,
             filter,
             layout,
@@ -190,7 +229,8 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
             view,
             rules,
             hold: common.hold.filter(|_| !is_always_read).unwrap_or(0),
-        })
+        };
+        Ok(Self { tries_one_pass: keyed.suits_one_pass(), ..keyed })
     }
 
     fn describe(&self) -> Description {
@@ -260,37 +300,21 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
         symbols: &mut dyn Symbols,
         out: &mut Corrections,
     ) -> Result<(), Error> {
-        let KeyedState { known, outlook, readings, written } = state;
-        if known.has_begun && known.tick != step.tick {
-            self.end_tick(known, outlook, step.tick);
+        let known = &mut state.known;
+        let begins_tick = !known.has_begun || known.tick != step.tick;
+        if known.has_begun && begins_tick {
+            self.end_tick(known, &state.outlook, step.tick);
         }
         (known.has_begun, known.tick) = (true, step.tick);
         known.table.parts().1.iter_mut().for_each(|touch| touch.frame = InFrame::NOTHING);
-
-        if self.layout.context.is_some() {
-            outlook.context.clear();
-            outlook
-                .context
-                .extend(step.frame.iter().filter(|&percept| self.layout.in_context(percept)));
+        if !(begins_tick
+            && self.tries_one_pass
+            && self.correct_in_one_pass(state, step, symbols, out)?)
+        {
+            self.correct_in_stages(state, step, symbols, out)?;
         }
-        if let View::Tested(view) = &self.view {
-            outlook.view.clear();
-            outlook.view.extend(step.raw.iter().filter(|&percept| view.mentions(percept)));
-        }
-        let mut places = self.layout.places(outlook.context.as_frame());
-        if self.layout.always_on {
-            let slot = self.slot(known, &[]);
-            known.table.touch(slot);
-        }
-        self.watch(known, step.raw, outlook.view.as_frame(), &places, &mut readings.key);
-        self.read(known, step, outlook.view.as_frame(), &mut places, readings, symbols);
-        if !self.rules.is_empty() {
-            self.apply_rules(known, step, &mut readings.key);
-        }
-
-        self.step_stale(known, readings);
-        known.warnings.tell(step.frame, symbols, out);
-        self.report(known, step, &mut places, readings, written, out)
+        state.known.warnings.tell(step.frame, symbols, out);
+        Ok(())
     }
 
     fn estimates(&self, state: &KeyedState<F>, query: Query<'_>, out: &mut Estimates) {

@@ -1,9 +1,12 @@
 //! How percepts map to keys and values, and back.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::ChannelSpec;
 use super::exchange::Written;
+use crate::filter::Corrections;
 use crate::term::{
     Bindings, Cell, Condition, Expr, Frame, Pattern, Scope, Term, Terms, Variable, Variables,
 };
@@ -33,11 +36,34 @@ pub(super) struct Channel {
     pub in_place: Option<InPlace>,
 }
 
-/// For a channel with one pattern and a key of its own variables: where the key and the value stand
-/// in a percept that [matches in place](Pattern::matches_in_place).
+/// For a channel with one pattern, in which the key's variables stand side by side and so do the
+/// value's: where they are in a percept that [matches in place](Pattern::matches_in_place).
+#[derive(Clone)]
 pub(super) struct InPlace {
-    pub key: Vec<usize>,
-    pub value: Vec<usize>,
+    pub key: Range<usize>,
+    pub value: Range<usize>,
+}
+
+impl InPlace {
+    /// Gives the percept at `index` the `written` value, if that has one cell for each variable.
+    #[inline(always)]
+    pub fn rewrite(
+        &self,
+        (index, reading): (usize, Term<'_>),
+        written: &Written,
+        out: &mut Corrections,
+    ) -> bool {
+        let (old, new) = (&reading.cells()[self.value.clone()], &written.cells);
+        let fits = new.len() == old.len() && new.iter().all(|cell| cell.children() == 0);
+        if fits && old.iter().ne(new) {
+            out.edit(Some(index), |cells| {
+                let start = cells.len() + self.value.start;
+                cells.extend_from_slice(reading.cells());
+                cells[start..].iter_mut().zip(new).for_each(|(cell, new)| *cell = *new);
+            });
+        }
+        fits
+    }
 }
 
 impl Channel {
@@ -56,12 +82,17 @@ impl Channel {
 
     pub fn find_places(&mut self, key: &[KeyPart]) {
         let [pattern] = &self.patterns[..] else { return };
-        let key = key
-            .iter()
-            .map(|part| pattern.place_of(part.expr.as_variable()?))
-            .collect::<Option<_>>();
-        let value =
-            self.value.iter().map(|&variable| pattern.place_of(variable)).collect::<Option<_>>();
+        let side_by_side = |variables: Vec<Variable>| {
+            let places: Vec<_> = variables
+                .iter()
+                .map(|&variable| pattern.place_of(variable))
+                .collect::<Option<_>>()?;
+            let start = places.first().copied().unwrap_or(0);
+            let range = start..start + places.len();
+            range.clone().eq(places).then_some(range)
+        };
+        let key = key.iter().map(|part| part.expr.as_variable()).collect::<Option<_>>();
+        let (key, value) = (key.and_then(side_by_side), side_by_side(self.value.clone()));
         self.in_place = key.zip(value).map(|(key, value)| InPlace { key, value });
     }
 
@@ -74,6 +105,20 @@ impl Channel {
     #[inline]
     pub fn may_match(&self, term: Term<'_>) -> bool {
         self.patterns.iter().any(|pattern| pattern.may_match(term))
+    }
+
+    /// Keeps `reading` in place of the channel's last one among those that are `carried`.
+    pub fn carry(&self, carried: &mut Box<[Cell]>, reading: Term<'_>, scratch: &mut Vec<Cell>) {
+        scratch.clear();
+        scratch.extend(
+            Terms::new(carried).filter(|&term| !self.may_match(term)).flat_map(Term::cells),
+        );
+        scratch.extend(reading.cells());
+        if carried.len() == scratch.len() {
+            carried.copy_from_slice(scratch);
+        } else {
+            *carried = scratch.as_slice().into();
+        }
     }
 
     /// Appends the percept that has `value`, and the rest as in `located`.

@@ -9,6 +9,7 @@ mod engine;
 mod exchange;
 mod history;
 mod layout;
+mod one_pass;
 mod readings;
 mod recorder;
 mod rules;

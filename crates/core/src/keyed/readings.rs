@@ -1,7 +1,7 @@
 //! Finding a frame's readings, and the key of each.
 
 use super::engine::{Keyed, Knowledge};
-use super::layout::{Channel, InPlace, Places, Source};
+use super::layout::{InPlace, Places, Source};
 use super::table::{NONE, UNSTARTED};
 use super::warnings::Warning;
 use super::watch::View;
@@ -14,7 +14,6 @@ pub(super) struct Sensed<R> {
     /// Its place in the frame; [`NONE`] for an action.
     pub percept: u32,
     pub channel: u32,
-
     pub touch: u32,
     /// Whether it is a percept that the filter may change.
     pub is_reported: bool,
@@ -113,7 +112,7 @@ impl<F: KeyedFilter> Keyed<F> {
                     Some(earlier) => self.filter.merge(earlier, &sensed.reading),
                     none => *none = Some(sensed.reading.clone()),
                 }
-                touch.stale = true;
+                (touch.stale, touch.frame.percept) = (true, sensed.percept);
                 if channel.has_whole_key {
                     (touch.frame.sensed, touch.read_at) = (true, Some(step.tick));
                 }
@@ -121,7 +120,7 @@ impl<F: KeyedFilter> Keyed<F> {
                     let entry = &mut entries[touch.slot as usize];
                     let term = step.frame.get(sensed.percept as usize);
                     if channel.carries || term.is_annotated() || !entry.carried.is_empty() {
-                        carry(&mut entry.carried, channel, term, &mut readings.key);
+                        channel.carry(&mut entry.carried, term, &mut readings.key);
                     }
                 }
             }
@@ -147,16 +146,9 @@ impl<F: KeyedFilter> Keyed<F> {
         symbols: &dyn Symbols,
     ) {
         let cells = found.term.cells();
-        let reading = self.read_value(
-            known,
-            found,
-            0,
-            gather(cells, &places.value, &mut [Cell::EMPTY_LIST; 2], &mut readings.value),
-            symbols,
-        );
-        let Readings { list, has_disputes, key, .. } = readings;
-        let mut pair = [Cell::EMPTY_LIST; 2];
-        let key = gather(cells, &places.key, &mut pair, key);
+        let reading = self.read_value(known, found, 0, &cells[places.value.clone()], symbols);
+        let Readings { list, has_disputes, .. } = readings;
+        let key = &cells[places.key.clone()];
         let slot = known.table.keys.find(key);
         self.enter(known, found, (key, slot), reading, (list, has_disputes));
     }
@@ -235,26 +227,41 @@ impl<F: KeyedFilter> Keyed<F> {
         reading: Option<F::Reading>,
         list: List<'_, F::Reading>,
     ) {
-        let (slot, reading) = match (slot, reading) {
-            (Some(slot), Some(reading)) => {
-                if !known.census.repeats {
-                    known.census.repeats = known.table.keys.entries[slot].known.tick != UNSTARTED;
-                }
-                (slot, reading)
-            }
-            (None, Some(reading)) => {
-                if known.census.count_new_key(known.tick) {
-                    known.warnings.raise(Warning::NeverRepeats, found.percept);
-                }
-                (self.slot(known, key), reading)
+        match (slot, reading) {
+            (_, Some(reading)) => {
+                let slot = self.slot_to_read(known, key, slot, found.percept);
+                self.list(known, found, slot, reading, list);
             }
             (Some(slot), None) => {
-                return known.table.touch(slot).frame.passes_raw |=
+                known.table.touch(slot).frame.passes_raw |=
                     self.layout.channels[found.channel].spec.reported;
             }
-            (None, None) => return,
-        };
-        self.list(known, found, slot, reading, list);
+            (None, None) => {}
+        }
+    }
+
+    /// The slot for a reading of `key`: the one that was `found`, or a new one.
+    #[inline(always)]
+    pub(super) fn slot_to_read(
+        &self,
+        known: &mut Knowledge<F>,
+        key: &[Cell],
+        found: Option<usize>,
+        percept: u32,
+    ) -> usize {
+        let Some(slot) = found else { return self.add_key(known, key, percept) };
+        if !known.census.repeats {
+            known.census.repeats = known.table.keys.entries[slot].known.tick != UNSTARTED;
+        }
+        slot
+    }
+
+    #[inline(never)]
+    fn add_key(&self, known: &mut Knowledge<F>, key: &[Cell], percept: u32) -> usize {
+        if known.census.count_new_key(known.tick) {
+            known.warnings.raise(Warning::NeverRepeats, percept);
+        }
+        self.slot(known, key)
     }
 
     /// Lists a reading of the key in `slot`, and compares it with any other of its channel.
@@ -288,40 +295,5 @@ impl<F: KeyedFilter> Keyed<F> {
             next,
             disputed: false,
         });
-    }
-}
-
-/// The cells at `places`: borrowed if there is one, in `pair` if two, and otherwise in `more`.
-#[inline(always)]
-fn gather<'a>(
-    cells: &'a [Cell],
-    places: &[usize],
-    pair: &'a mut [Cell; 2],
-    more: &'a mut Vec<Cell>,
-) -> &'a [Cell] {
-    match *places {
-        [only] => std::slice::from_ref(&cells[only]),
-        [first, second] => {
-            *pair = [cells[first], cells[second]];
-            pair
-        }
-        _ => {
-            more.clear();
-            more.extend(places.iter().map(|&at| cells[at]));
-            more
-        }
-    }
-}
-
-/// Keeps `reading` in place of the channel's last one.
-fn carry(carried: &mut Box<[Cell]>, channel: &Channel, reading: Term<'_>, scratch: &mut Vec<Cell>) {
-    scratch.clear();
-    scratch
-        .extend(Terms::new(carried).filter(|&term| !channel.may_match(term)).flat_map(Term::cells));
-    scratch.extend(reading.cells());
-    if carried.len() == scratch.len() {
-        carried.copy_from_slice(scratch);
-    } else {
-        *carried = scratch.as_slice().into();
     }
 }

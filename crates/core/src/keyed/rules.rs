@@ -124,8 +124,13 @@ impl Rule {
         })
     }
 
-    fn moves_keys(&self) -> bool {
+    pub fn moves_keys(&self) -> bool {
         self.parts.iter().any(|(_, from)| from.is_some())
+    }
+
+    /// Whether it does the same to a key that is watched but not in the table as to one that is.
+    pub fn reaches_unseen_keys(&self) -> bool {
+        !self.moves_keys() && (self.lists_keys || self.ignores_keys)
     }
 
     /// Calls `fire` once for each time that the rule applies in this tick, with the frame before.

@@ -40,6 +40,17 @@ pub(super) struct Entry<S> {
     pub touch: u32,
 }
 
+impl<S> Entry<S> {
+    #[inline(always)]
+    fn has(&self, key: &[Cell]) -> bool {
+        match (&*self.key, key) {
+            ([a], [x]) => a == x,
+            ([a, b], [x, y]) => a == x && b == y,
+            (own, _) => own == key,
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Touch<S, R> {
     pub slot: u32,
@@ -52,11 +63,22 @@ pub(super) struct Touch<S, R> {
     pub frame: InFrame,
 }
 
+impl<S: Clone, R> Touch<S, R> {
+    #[cold]
+    fn of(entry: &Entry<S>) -> Self {
+        let state = entry.known.state.clone();
+        Self { slot: 0, state, reading: None, read_at: None, stale: true, frame: InFrame::NOTHING }
+    }
+}
+
 /// What the latest frame said of a key.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct InFrame {
     /// The first of its readings, as a place in that frame's list.
     pub first_reading: u32,
+    /// The place of one of its percepts.
+    #[serde(skip)]
+    pub percept: u32,
     /// It was read, or seen to be absent.
     pub sensed: bool,
     /// `in_view` holds for it.
@@ -66,8 +88,13 @@ pub(super) struct InFrame {
 }
 
 impl InFrame {
-    pub const NOTHING: Self =
-        Self { first_reading: NONE, sensed: false, watched: false, passes_raw: false };
+    pub const NOTHING: Self = Self {
+        first_reading: NONE,
+        percept: NONE,
+        sensed: false,
+        watched: false,
+        passes_raw: false,
+    };
 }
 
 /// Entries with a hash index by key.
@@ -81,7 +108,12 @@ pub(super) struct Keys<S> {
 fn hash(hasher: &RandomState, key: &[Cell]) -> u64 {
     let mut hasher = hasher.build_hasher();
     // Whole numbers differ only in their high bits, which a multiplying hash spreads badly.
-    key.iter().for_each(|&cell| hasher.write_u64(bytemuck::cast::<_, u64>(cell).rotate_left(28)));
+    let mut write = |&cell| hasher.write_u64(bytemuck::cast::<Cell, u64>(cell).rotate_left(28));
+    match key {
+        [a] => write(a),
+        [a, b] => [a, b].into_iter().for_each(write),
+        _ => key.iter().for_each(write),
+    }
     hasher.finish()
 }
 
@@ -100,22 +132,8 @@ impl<S> Keys<S> {
 
     #[inline(always)]
     pub fn find(&self, key: &[Cell]) -> Option<usize> {
-        // The same code each time, unrolled for the common sizes.
-        match key {
-            [_] => self.find_sized(&key[..1]),
-            [_, _] => self.find_sized(&key[..2]),
-            _ => self.find_any(key),
-        }
-    }
-
-    fn find_any(&self, key: &[Cell]) -> Option<usize> {
-        self.find_sized(key)
-    }
-
-    #[inline(always)]
-    fn find_sized(&self, key: &[Cell]) -> Option<usize> {
         for &slot in self.index.iter_hash(hash(&self.hasher, key)) {
-            if *self.entries[slot as usize].key == *key {
+            if self.entries[slot as usize].has(key) {
                 return Some(slot as usize);
             }
         }
@@ -171,28 +189,40 @@ impl<S: Clone, R> Table<S, R> {
         self.touches().get(self.keys.entries[slot].touch as usize)
     }
 
+    /// The slot of `key`, which is the `nth` of a frame. Frames tend to repeat the order of their keys,
+    /// and the touches still have that of the last tick.
+    #[inline(always)]
+    pub fn find_nth(&self, key: &[Cell], nth: usize) -> Option<usize> {
+        if let Some(guess) = self.touches.get(nth).map(|touch| touch.slot as usize)
+            && self.keys.entries.get(guess).is_some_and(|entry| entry.has(key))
+        {
+            return Some(guess);
+        }
+        self.keys.find(key)
+    }
+
     /// The entry's touch in this tick, made if need be.
     #[inline(always)]
     pub fn touch(&mut self, slot: usize) -> &mut Touch<S, R> {
+        self.visit(slot).1
+    }
+
+    /// The same with the entry.
+    #[inline(always)]
+    pub fn visit(&mut self, slot: usize) -> (&mut Entry<S>, &mut Touch<S, R>) {
         let entry = &mut self.keys.entries[slot];
-        if entry.touch == NONE {
-            if self.live == self.touches.len() {
-                let state = entry.known.state.clone();
-                self.touches.push(Touch {
-                    slot: 0,
-                    state,
-                    reading: None,
-                    read_at: None,
-                    stale: true,
-                    frame: InFrame::NOTHING,
-                });
-            }
-            let touch = &mut self.touches[self.live];
-            (touch.slot, touch.read_at, touch.frame) = (slot as u32, None, InFrame::NOTHING);
-            entry.touch = self.live as u32;
-            self.live += 1;
+        if entry.touch != NONE {
+            let touch = &mut self.touches[entry.touch as usize];
+            return (entry, touch);
         }
-        &mut self.touches[entry.touch as usize]
+        if self.live == self.touches.len() {
+            self.touches.push(Touch::of(entry));
+        }
+        let touch = &mut self.touches[self.live];
+        (touch.slot, touch.read_at, touch.frame) = (slot as u32, None, InFrame::NOTHING);
+        entry.touch = self.live as u32;
+        self.live += 1;
+        (entry, touch)
     }
 
     /// Ends the tick. `commit` is given each touch, and says whether it stays for the next tick.

@@ -72,6 +72,13 @@ impl Warnings {
 
     #[inline]
     pub fn tell(&mut self, frame: Frame<'_>, symbols: &dyn Symbols, out: &mut Corrections) {
+        if !self.due.is_empty() {
+            self.tell_due(frame, symbols, out);
+        }
+    }
+
+    #[cold]
+    fn tell_due(&mut self, frame: Frame<'_>, symbols: &dyn Symbols, out: &mut Corrections) {
         for (warning, percept) in self.due.drain(..) {
             let percept =
                 frame.iter().nth(percept as usize).map(|percept| percept.to_text(symbols));

@@ -211,8 +211,11 @@ impl<'a> Bindings<'a> {
 pub struct Pattern {
     cells: Vec<Cell>,
     variables: Variables,
-    /// Each cell that is not a variable, with its place; `None` if a variable stands twice.
-    constants: Option<Vec<(usize, Cell)>>,
+    head: Cell,
+    /// How many cells a term has that matches in place; 0 if a variable stands twice.
+    length_in_place: usize,
+    /// Each cell after the head that is not a variable, with its place.
+    constants: Vec<(usize, Cell)>,
 }
 
 impl Pattern {
@@ -231,11 +234,12 @@ impl Pattern {
             .iter()
             .copied()
             .enumerate()
+            .skip(1)
             .filter(|(_, cell)| cell.as_variable().is_none())
             .collect();
-        let constants =
-            (constants.len() + variables.iter().count() == cells.len()).then_some(constants);
-        Self { cells, variables, constants }
+        let is_linear = 1 + constants.len() + variables.iter().count() == cells.len();
+        let length_in_place = if is_linear { cells.len() } else { 0 };
+        Self { head: cells[0], cells, variables, length_in_place, constants }
     }
 
     /// The pattern as a term, variables and all.
@@ -252,8 +256,7 @@ impl Pattern {
     /// Whether `term` has the pattern's name and arity, or else its namespace.
     #[inline]
     pub fn may_match(&self, term: Term<'_>) -> bool {
-        let head = self.cells[0];
-        term.head() == head || term.is_annotated() && term.cells()[1] == head
+        term.head() == self.head || term.is_annotated() && term.cells()[1] == self.head
     }
 
     /// Whether `term` matches with one cell for each variable, which then stands in the same
@@ -263,11 +266,9 @@ impl Pattern {
     pub fn matches_in_place(&self, term: Term<'_>) -> bool {
         // The constants alone call for this many cells, so no variable's cell can have children.
         let cells = term.cells();
-        cells.len() == self.cells.len()
-            && self
-                .constants
-                .as_ref()
-                .is_some_and(|all| all.iter().all(|(at, cell)| cells.get(*at) == Some(cell)))
+        cells.len() == self.length_in_place
+            && term.head() == self.head
+            && self.constants.iter().all(|(at, cell)| cells.get(*at) == Some(cell))
     }
 
     /// Where a variable first stands among the pattern's cells.

@@ -1,19 +1,16 @@
 //! One frame through a model's filters, each on the output of the one before.
 
-use std::ops::Range;
 use std::time::Instant;
 
 use lynceus_core::abi::{FilterState, PluginError};
 use lynceus_core::filter::Step;
-use lynceus_core::term::{Frame, FrameBuf};
 
 use super::Pipeline;
+use super::course::Slot;
 use super::doubts::Warnings;
+use super::origins::Origins;
 use crate::latency::Durations;
 use crate::model::Stage;
-
-/// For a percept of the output that is unchanged, its place in the frame that came in.
-pub type Origin = Option<u32>;
 
 /// One agent's side of a [`Stage`].
 pub(super) struct Link {
@@ -41,10 +38,11 @@ impl Link {
 /// Buffers between the filters, kept for their memory.
 #[derive(Default)]
 pub(super) struct Scratch {
-    frame: FrameBuf,
-    origins: Vec<Origin>,
+    frame: Slot,
+    origins: Box<Origins>,
+    joined: Origins,
     /// The frame with noise injected, if the model injects any.
-    pub noisy: FrameBuf,
+    pub noisy: Slot,
     pub has_noise: bool,
 }
 
@@ -53,24 +51,25 @@ impl Pipeline {
     pub(super) fn pass(&mut self) {
         self.course.output.copy_from(self.course.input.as_frame());
         self.origins.clear();
-        self.origins.extend((0..self.course.input.len() as u32).map(Some));
+        self.origins.keep(0..self.course.input.len());
     }
 
-    /// For a frame that is no evidence: the filters' part of the output stays as in `last`.
-    pub(super) fn let_stand(&mut self, last: Frame<'_>) {
+    /// For a frame that is no evidence: the filters' part of the output stays as it was.
+    pub(super) fn let_stand(&mut self) {
         let serving =
             self.model.stages.iter().zip(&self.links).filter(|(_, link)| link.state.is_some());
         let is_claimed = |percept| serving.clone().any(|(stage, _)| stage.claims(percept));
         self.course.output.clear();
         self.origins.clear();
-        let input = (0..)
-            .zip(self.course.input.as_frame().iter())
-            .filter(|&(_, percept)| !is_claimed(percept));
-        let standing =
-            last.iter().filter(|&percept| is_claimed(percept)).map(|percept| (None, percept));
-        for (origin, percept) in input.map(|(at, percept)| (Some(at), percept)).chain(standing) {
+        for (at, percept) in self.course.input.as_frame().iter().enumerate() {
+            if !is_claimed(percept) {
+                self.course.output.push(percept);
+                self.origins.keep(at..at + 1);
+            }
+        }
+        for percept in self.last.as_frame().iter().filter(|&percept| is_claimed(percept)) {
             self.course.output.push(percept);
-            self.origins.push(origin);
+            self.origins.add_new();
         }
     }
 
@@ -98,10 +97,9 @@ impl Pipeline {
             };
             scratch.frame.clear();
             scratch.origins.clear();
-            let trace = |unchanged: Option<Range<usize>>| match unchanged {
-                Some(run) if has_output => scratch.origins.extend_from_slice(&origins[run]),
-                Some(run) => scratch.origins.extend((run.start as u32..run.end as u32).map(Some)),
-                None => scratch.origins.push(None),
+            let trace = |unchanged| match unchanged {
+                Some(run) => scratch.origins.keep(run),
+                None => scratch.origins.add_new(),
             };
             match state.correct(&step, symbols, &mut scratch.frame, trace) {
                 Ok("") => {}
@@ -114,7 +112,11 @@ impl Pipeline {
                 }
             }
             std::mem::swap(&mut course.output, &mut scratch.frame);
-            std::mem::swap(origins, &mut scratch.origins);
+            if has_output {
+                origins.follow_with(&scratch.origins, &mut scratch.joined);
+            } else {
+                std::mem::swap(origins, &mut scratch.origins);
+            }
             has_output = true;
             if is_noise {
                 scratch.noisy.copy_from(course.output.as_frame());

@@ -25,20 +25,23 @@ pub struct Outcome {
     pub is_evidence: bool,
 }
 
+/// A frame that changes places with others in each tick, which a pointer does fastest.
+pub(super) type Slot = Box<FrameBuf>;
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Course {
     /// Whether a tick has begun since the start or the last reset.
     pub is_running: bool,
     pub tick: u64,
-    pub input: FrameBuf,
+    pub input: Slot,
     pub input_is_noisy: bool,
     pub input_is_evidence: bool,
-    pub output: FrameBuf,
+    pub output: Slot,
     /// While frames are no evidence, the output for the last one that was.
-    whole: FrameBuf,
+    whole: Slot,
     output_is_partial: bool,
     /// The last whole output of the tick before.
-    pub previous: FrameBuf,
+    pub previous: Slot,
     /// For a periodic clock, the number of the current tick's period.
     pub period: Option<i64>,
     pub clock: Sighting,
@@ -99,7 +102,7 @@ impl Pipeline {
         if let Some(tap) = &mut self.tap {
             tap.expect(line);
         }
-        std::mem::swap(&mut self.incoming, &mut line.percepts);
+        std::mem::swap(&mut *self.incoming, &mut line.percepts);
         let outcome = self.take_in(line.time, line.same_tick, line.noisy);
         Outcome { changed: changed || outcome.changed, ..outcome }
     }
@@ -201,16 +204,16 @@ impl Pipeline {
     #[inline]
     fn run(&mut self, timing: Timing, now: Option<Micros>, is_recorded: bool) -> bool {
         let course = &mut self.course;
-        let mut last = std::mem::take(&mut self.spare);
+        let last = &mut self.last;
         let is_partial = timing == Timing::NoEvidence && course.is_running;
         let was_partial = std::mem::replace(&mut course.output_is_partial, is_partial);
-        std::mem::swap(&mut last, &mut course.output);
+        std::mem::swap(last, &mut course.output);
         if let Timing::Begins(ticks) = timing {
             (course.is_running, course.tick) = (true, course.tick.saturating_add(ticks));
             course.actions.log.clear();
             std::mem::swap(
                 &mut course.previous,
-                if was_partial { &mut course.whole } else { &mut last },
+                if was_partial { &mut course.whole } else { last },
             );
         } else if is_partial && !was_partial {
             course.whole.copy_from(last.as_frame());
@@ -218,7 +221,7 @@ impl Pipeline {
         let known_actions = course.actions.log.as_actions().iter().len();
         self.scratch.has_noise = false;
         match timing {
-            Timing::NoEvidence if is_partial => self.let_stand(last.as_frame()),
+            Timing::NoEvidence if is_partial => self.let_stand(),
             Timing::NoEvidence => self.pass(),
             _ => {
                 course.actions.admit(course.tick, course.previous.as_frame());
@@ -229,9 +232,10 @@ impl Pipeline {
             }
         }
         let begins_tick = matches!(timing, Timing::Begins(_));
-        let changed = self.course.output
-            != *if begins_tick && !was_partial { &self.course.previous } else { &last };
-        self.spare = last;
+        // The percept that began the tick is news in itself.
+        let changed = begins_tick && matches!(self.model.clock, Clock::Percept(_))
+            || self.course.output
+                != *if begins_tick && !was_partial { &self.course.previous } else { &self.last };
         if changed && timing != Timing::NoEvidence {
             self.doubts.count_change(begins_tick, &self.model, &mut self.warnings);
         }

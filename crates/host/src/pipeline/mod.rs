@@ -4,20 +4,22 @@ mod actions;
 mod chain;
 mod course;
 mod doubts;
+mod origins;
 mod saving;
 mod tap;
 mod ticks;
 
 use std::sync::Arc;
 
-pub use chain::Origin;
 use chain::{Link, Scratch};
-use course::Course;
+use course::{Course, Slot};
 pub use course::{MAX_CATCH_UP, Micros, Outcome};
 use doubts::{Doubts, Warnings};
 use lynceus_core::abi::PluginError;
 use lynceus_core::filter::{Actions, Estimates, Query};
 use lynceus_core::term::{Frame, FrameBuf, SymbolTable, Term};
+use origins::Origins;
+pub use origins::Run;
 
 use crate::latency::{Latency, Sampler};
 use crate::model::{Clock, Model, Stage};
@@ -44,9 +46,10 @@ pub struct Pipeline {
     symbols: SymbolTable,
     links: Vec<Link>,
     course: Course,
-    incoming: FrameBuf,
-    spare: FrameBuf,
-    origins: Vec<Origin>,
+    incoming: Slot,
+    /// The output before the one in hand, unless that has become `course.previous`.
+    last: Slot,
+    origins: Box<Origins>,
     scratch: Scratch,
     doubts: Doubts,
     warnings: Warnings,
@@ -72,9 +75,9 @@ impl Pipeline {
             symbols: SymbolTable::continuing(model.symbols.clone()),
             links: model.stages.iter().map(start).collect::<Result<_, _>>()?,
             course: Course::default(),
-            incoming: FrameBuf::default(),
-            spare: FrameBuf::default(),
-            origins: Vec::new(),
+            incoming: Slot::default(),
+            last: Slot::default(),
+            origins: Box::default(),
             scratch: Scratch::default(),
             doubts: Doubts::new(&model),
             warnings: Warnings::default(),
@@ -125,10 +128,10 @@ impl Pipeline {
         self.course.output.as_frame()
     }
 
-    /// Where each percept of the output came from.
+    /// The output, in order, as runs of unchanged percepts and new ones.
     #[inline]
-    pub fn origins(&self) -> &[Origin] {
-        &self.origins
+    pub fn origins(&self) -> &[Run] {
+        self.origins.runs()
     }
 
     /// The number of the current tick; `None` before the first.

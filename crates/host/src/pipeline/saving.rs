@@ -69,7 +69,8 @@ impl Pipeline {
         self.transplant(self.model.clone(), bytes, Missing::Refuse)?;
         // The frame that stood when the state was saved is no reading of the present.
         (self.course.period, self.course.input_is_evidence) = (None, false);
-        self.origins = vec![None; self.course.output.len()];
+        self.origins.clear();
+        (0..self.course.output.len()).for_each(|_| self.origins.add_new());
         self.course.actions.forget_running();
         Ok(())
     }

@@ -50,7 +50,7 @@ impl Pipeline {
             previous: course.previous.as_frame(),
             actions: course.actions.log.as_actions(),
         };
-        let truth = truth.as_ref().or(scratch.has_noise.then_some(&course.input));
+        let truth = truth.as_ref().or(scratch.has_noise.then_some(&*course.input));
         let is_first = std::mem::take(&mut tap.is_first);
         if tap.failure.is_none() {
             let lesson = Lesson { step, truth: truth.map(FrameBuf::as_frame), is_first };

@@ -1,16 +1,17 @@
 //! Which tick a frame belongs to.
 
-use lynceus_core::term::{Frame, FrameBuf};
+use lynceus_core::term::Frame;
 use serde::{Deserialize, Serialize};
 
+use super::course::Slot;
 use crate::model::Matcher;
 
 /// The percepts that matched a pattern when it was last looked for.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Sighting {
-    last: FrameBuf,
+    last: Slot,
     #[serde(skip)]
-    now: FrameBuf,
+    now: Slot,
 }
 
 /// What a frame has of the percepts that match a pattern.
@@ -28,19 +29,17 @@ impl Sighting {
     #[inline]
     pub fn look(&mut self, matcher: &Matcher, frame: Frame<'_>) -> Seen {
         self.now.clear();
-        for percept in frame.iter() {
-            if matcher.matches(percept) {
-                self.now.push(percept.bare());
-            }
+        let mut found = None;
+        for percept in frame.iter().filter(|&percept| matcher.matches(percept)) {
+            self.now.push(*found.insert(percept.bare()));
         }
+        let Some(found) = found else { return Seen::Nothing };
         let (now, last) = (self.now.as_frame(), self.last.as_frame());
-        let is_new = match (now.len(), last.len()) {
-            (0, _) => return Seen::Nothing,
-            (1, 1) => self.now != self.last,
-            _ => {
-                let last: foldhash::HashSet<_> = last.iter().collect();
-                now.iter().any(|percept| !last.contains(&percept))
-            }
+        let is_new = if (now.len(), last.len()) == (1, 1) {
+            found.cells().iter().ne(last.get(0).cells())
+        } else {
+            let last: foldhash::HashSet<_> = last.iter().collect();
+            now.iter().any(|percept| !last.contains(&percept))
         };
         std::mem::swap(&mut self.last, &mut self.now);
         if is_new { Seen::New } else { Seen::Same }

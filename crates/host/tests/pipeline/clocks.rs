@@ -1,3 +1,5 @@
+use lynceus_host::pipeline::Run;
+
 use crate::*;
 
 #[test]
@@ -82,7 +84,7 @@ fn filters_run_in_the_order_written_each_on_the_last_ones_output() {
         readings = ['shiny', 'dull']\nconfusion = [[1, 0], [0, 1]]\nchange = 1\n";
     let mut agent = pipeline(&format!("{STEP}{translate}{CELLS}"));
     assert_eq!(perceive(&mut agent, "a cell(1,shiny) step(1)", 0), "a cell(1,gold) step(1)");
-    assert_eq!(agent.origins(), [Some(0), None, Some(2)]);
+    assert_eq!(agent.origins(), [Run::Kept(0..1), Run::New, Run::Kept(2..3)]);
     assert_gold(&mut agent, gold_after(1));
 }
 

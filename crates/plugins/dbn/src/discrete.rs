@@ -54,6 +54,8 @@ pub struct Discrete {
     /// values come first among those patterns.
     reading_of_pattern: Option<Vec<Option<usize>>>,
     min_confidence: Vec<f64>,
+    /// For each reading, its value and the probability above which nothing else can be reported.
+    upheld_above: Vec<(usize, f64)>,
     carry: Carry,
 }
 
@@ -161,9 +163,14 @@ impl KeyedFilter for Discrete {
         let prior = chances::distribution("prior", "`prior`", prior, size)?;
         let sensor = sensor(&mut settings, size, readings.len())?;
         let transition = Transition::new(settings.change, settings.transition, &prior)?;
+        let min_confidence = thresholds(settings.min_confidence, &values, setup.config)?;
+        let upheld_above = |value: &Option<usize>| {
+            value.map_or((0, f64::INFINITY), |value| (value, min_confidence[value].max(0.5)))
+        };
         Ok(Self {
             hmm: Hmm::new(prior, transition, sensor),
-            min_confidence: thresholds(settings.min_confidence, &values, setup.config)?,
+            upheld_above: value_of_reading.iter().map(upheld_above).collect(),
+            min_confidence,
             values,
             readings,
             value_of_reading,
@@ -210,9 +217,14 @@ impl KeyedFilter for Discrete {
 
     #[inline(always)]
     fn report(&self, belief: &mut Belief, out: &mut Report<'_, usize>) {
-        let as_read = out.reading.and_then(|&reading| self.value_of_reading[reading]);
+        let is_upheld = |&reading: &usize| {
+            let (value, enough) = self.upheld_above[reading];
+            belief.0.get(value).is_some_and(|&p| p > enough)
+        };
+        if out.reading.is_some_and(is_upheld) && out.keep_reading() {
+            return;
+        }
         match self.reported(belief, out.reading.copied()) {
-            Some(value) if Some(value) == as_read && out.keep_reading() => {}
             Some(value) if self.reading_of_pattern.is_some() => out.pattern(value),
             Some(value) => out.term(self.values.terms[value].as_term()),
             None => {}

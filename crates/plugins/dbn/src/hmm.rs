@@ -9,14 +9,15 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::chances::{self, Either};
-use crate::matrix::Matrix;
+use crate::matrix::{Matrix, reduce};
+use crate::small::Small;
 use crate::transition::Transition;
 
 /// Probabilities this close count as equal, so that rounding decides no tie and no threshold.
 pub const ROUNDING: f64 = 1e-12;
 
 /// No possible value falls below this, so that no run of readings rules one out for good.
-const FLOOR: f64 = 1e-280;
+pub const FLOOR: f64 = 1e-280;
 
 /// A distribution over a key's values.
 #[derive(Serialize, Deserialize)]
@@ -45,20 +46,7 @@ impl Belief {
     }
 
     /// The likeliest value; `preferred` wins a tie.
-    #[inline(always)]
     pub fn best(&self, preferred: Option<usize>) -> usize {
-        let belief = self.0.as_slice();
-        match preferred {
-            Some(value) if belief[value] > 0.5 => value,
-            _ if belief.len() > SMALL => self.search(preferred),
-            _ => belief
-                .iter()
-                .position(|&p| p > 0.5 + ROUNDING)
-                .unwrap_or_else(|| self.search(preferred)),
-        }
-    }
-
-    fn search(&self, preferred: Option<usize>) -> usize {
         let belief = self.0.as_slice();
         let enough = reduce(belief, |a, b| if a > b { a } else { b }) * (1.0 - ROUNDING);
         let preferred = preferred.filter(|&value| belief[value] >= enough);
@@ -128,58 +116,7 @@ pub struct Hmm {
     pub(crate) transition: Transition,
     pub(crate) sensor: Sensor,
     effects: Vec<Effect>,
-    small: Option<Small>,
-}
-
-/// The tables of a model with few values, written out so that a step stays in registers.
-struct Small {
-    transition: [[f64; SMALL]; SMALL],
-    /// For each reading, its chance under each value.
-    likelihoods: Vec<[f64; SMALL]>,
-}
-
-const SMALL: usize = 4;
-
-impl Small {
-    fn of(hmm: &Hmm) -> Self {
-        let size = hmm.prior.0.len();
-        let row = |from: usize| {
-            let mut row = std::array::from_fn(|to| f64::from(to == from));
-            hmm.transition.tick(&mut row[..size]);
-            row
-        };
-        let readings =
-            if let Sensor::Columns(columns) = &hmm.sensor { columns.len() } else { size };
-        let column = |reading| {
-            std::array::from_fn(
-                |value| if value < size { hmm.likelihood(value, reading) } else { 0.0 },
-            )
-        };
-        Self {
-            transition: std::array::from_fn(row),
-            likelihoods: (0..readings).map(column).collect(),
-        }
-    }
-
-    #[inline(always)]
-    fn forward<const SIZE: usize>(
-        &self,
-        belief: [f64; SIZE],
-        moves: bool,
-        reading: usize,
-        out: &mut [f64],
-    ) -> bool {
-        let moved = |to: usize| {
-            reduce(
-                &std::array::from_fn::<_, SIZE, _>(|from| belief[from] * self.transition[from][to]),
-                |a, b| a + b,
-            )
-        };
-        let mut belief = if moves { std::array::from_fn(moved) } else { belief };
-        let is_possible = condition(&mut belief, self.likelihoods[reading]);
-        out.copy_from_slice(&belief);
-        is_possible
-    }
+    small: Small,
 }
 
 /// Bayes' rule. Says whether the reading was possible; if not, `belief` is spoilt.
@@ -219,9 +156,16 @@ impl Hmm {
             transition,
             sensor,
             effects: Vec::new(),
-            small: None,
+            small: Small::default(),
         };
-        Self { small: (hmm.prior.0.len() <= SMALL).then(|| Small::of(&hmm)), ..hmm }
+        Self { small: Small::of(&hmm), ..hmm }
+    }
+
+    pub(crate) fn readings(&self) -> usize {
+        match &self.sensor {
+            Sensor::Even { .. } => self.prior.0.len(),
+            Sensor::Columns(columns) => columns.len(),
+        }
     }
 
     pub(crate) fn likelihood(&self, value: usize, reading: usize) -> f64 {
@@ -234,17 +178,18 @@ impl Hmm {
     /// Lets `ticks` ticks pass, 0 for a key's first reading, and takes in a reading.
     #[inline(always)]
     pub fn step(&self, belief: &mut Belief, ticks: u64, reading: usize) -> Observed {
+        if ticks == 1 && self.small.step(&mut belief.0, reading) {
+            return Observed::Used;
+        }
+        self.step_any(belief, ticks, reading)
+    }
+
+    #[inline(never)]
+    fn step_any(&self, belief: &mut Belief, ticks: u64, reading: usize) -> Observed {
         if ticks > 1 {
             self.transition.advance(&mut belief.0, ticks);
         }
-        // The same code each time, unrolled for the common sizes.
-        let (moves, out) = (ticks == 1, belief.0.as_mut_slice());
-        let is_possible = match (&self.small, &*out) {
-            (Some(small), &[a, b]) => small.forward([a, b], moves, reading, out),
-            (Some(small), &[a, b, c]) => small.forward([a, b, c], moves, reading, out),
-            (Some(small), &[a, b, c, d]) => small.forward([a, b, c, d], moves, reading, out),
-            _ => forward(self, out, moves, reading),
-        };
+        let is_possible = forward(self, &mut belief.0, ticks == 1, reading);
         if is_possible { Observed::Used } else { self.restart(belief, reading) }
     }
 
@@ -324,21 +269,4 @@ fn forward(hmm: &Hmm, belief: &mut [f64], moves: bool, reading: usize) -> bool {
         }
         Sensor::Columns(ref columns) => condition(belief, columns[reading].iter().copied()),
     }
-}
-
-/// The sum or the maximum of numbers that are not negative, in lanes that can be vectors.
-#[inline(always)]
-fn reduce(numbers: &[f64], join: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
-    let pairwise = |[a, b, c, d]: [f64; 4]| join(join(a, c), join(b, d));
-    if let Ok(four) = numbers.try_into() {
-        return pairwise(four);
-    }
-    let (chunks, rest) = numbers.as_chunks::<8>();
-    let mut lanes = [0.0; 8];
-    for chunk in chunks {
-        lanes.iter_mut().zip(chunk).for_each(|(lane, &number)| *lane = join(*lane, number));
-    }
-    let whole = (!chunks.is_empty())
-        .then(|| pairwise(std::array::from_fn(|lane| join(lanes[lane], lanes[lane + 4]))));
-    whole.into_iter().chain(rest.iter().copied()).reduce(join).unwrap_or(0.0)
 }

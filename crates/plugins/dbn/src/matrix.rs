@@ -32,7 +32,8 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    pub fn new(rows: &[Vec<f64>]) -> Self {
+    pub fn new(rows: &[impl AsRef<[f64]>]) -> Self {
+        let rows: &[&[f64]] = &rows.iter().map(AsRef::as_ref).collect::<Vec<_>>();
         let size = rows.len();
         let mut panels = Vec::new();
         let mut start = 0;
@@ -43,7 +44,7 @@ impl Matrix {
         }
         // A scattered number costs about as much as a whole vector of packed ones.
         let vectors: usize = panels.iter().map(|panel| panel.numbers.len()).sum();
-        if rows.iter().flatten().filter(|&&p| p != 0.0).count() + size >= vectors {
+        if rows.iter().copied().flatten().filter(|&&p| p != 0.0).count() + size >= vectors {
             return Self { size, storage: Storage::Panels(panels) };
         }
         let column = |to: usize| {
@@ -69,17 +70,23 @@ impl Matrix {
         SCRATCH.with_borrow_mut(|before| {
             before.clear();
             vectors.iter().for_each(|vector| before.extend_from_slice(vector));
-            match &self.storage {
-                Storage::Panels(panels) => multiply_panels(panels, before, vectors),
-                Storage::Sparse(columns) => {
-                    for (vector, before) in vectors.iter_mut().zip(before.chunks(self.size)) {
-                        for (sum, column) in vector.iter_mut().zip(columns) {
-                            *sum = column.iter().map(|&(row, p)| before[row as usize] * p).sum();
-                        }
+            self.multiply(before, vectors);
+        });
+    }
+
+    /// Sets each of `out` to the matrix's product with one of the vectors that lie end to end in `before`.
+    #[inline]
+    pub fn multiply(&self, before: &[f64], out: &mut [&mut [f64]]) {
+        match &self.storage {
+            Storage::Panels(panels) => multiply_panels(panels, before, out),
+            Storage::Sparse(columns) => {
+                for (vector, before) in out.iter_mut().zip(before.chunks(self.size)) {
+                    for (sum, column) in vector.iter_mut().zip(columns) {
+                        *sum = column.iter().map(|&(row, p)| before[row as usize] * p).sum();
                     }
                 }
             }
-        });
+        }
     }
 
     /// The matrix whose rows are what `apply` makes of each certain state, scaled to sum to 1.
@@ -88,7 +95,7 @@ impl Matrix {
             let mut row: Vec<f64> = (0..size).map(|to| f64::from(to == from)).collect();
             apply(&mut row);
             let sum: f64 = row.iter().sum();
-            row.iter().map(|p| kept_possible(p / sum)).collect()
+            row.iter().map(|p| kept_possible(p / sum)).collect::<Vec<_>>()
         };
         Self::new(&(0..size).map(row).collect::<Vec<_>>())
     }
@@ -107,9 +114,26 @@ pub fn kept_possible(p: f64) -> f64 {
     if p > 0.0 { p.max(1e-150) } else { 0.0 }
 }
 
+/// The sum or the maximum of numbers that are not negative, in lanes that can be vectors.
+#[inline(always)]
+pub fn reduce(numbers: &[f64], join: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
+    let pairwise = |[a, b, c, d]: [f64; 4]| join(join(a, c), join(b, d));
+    if let Ok(four) = numbers.try_into() {
+        return pairwise(four);
+    }
+    let (chunks, rest) = numbers.as_chunks::<8>();
+    let mut lanes = [0.0; 8];
+    for chunk in chunks {
+        lanes.iter_mut().zip(chunk).for_each(|(lane, &number)| *lane = join(*lane, number));
+    }
+    let whole = (!chunks.is_empty())
+        .then(|| pairwise(std::array::from_fn(|lane| join(lanes[lane], lanes[lane + 4]))));
+    whole.into_iter().chain(rest.iter().copied()).reduce(join).unwrap_or(0.0)
+}
+
 impl Panel {
-    fn new(matrix: &[Vec<f64>], columns: Range<usize>) -> Self {
-        let is_used = |row: &Vec<f64>| row[columns.clone()].iter().any(|&p| p != 0.0);
+    fn new(matrix: &[&[f64]], columns: Range<usize>) -> Self {
+        let is_used = |row: &&[f64]| row[columns.clone()].iter().any(|&p| p != 0.0);
         let first = matrix.iter().position(is_used).unwrap_or(0);
         let rows = first..matrix.iter().rposition(is_used).map_or(0, |last| last + 1);
         let padded = |chunk: &[f64]| {

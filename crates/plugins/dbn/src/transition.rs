@@ -11,6 +11,9 @@ use crate::matrix::{Matrix, kept_possible};
 /// How many keys share a pass over a matrix.
 const BATCH: usize = 64;
 
+/// Past so many values, a chance for each is not worth the memory of a matrix and its powers.
+const MAX_SQUARED: u64 = 1024;
+
 enum Step {
     /// With this chance, the value is drawn anew from `target`.
     Redraw {
@@ -115,7 +118,9 @@ impl Transition {
                 }
             }
             // Past these gaps, building a power costs less than stepping.
-            Step::RedrawEach { .. } if ticks > size * size => self.leap(belief, ticks),
+            Step::RedrawEach { .. } if ticks > size * size && size <= MAX_SQUARED => {
+                self.leap(belief, ticks)
+            }
             Step::Matrix(_) if ticks > size => self.leap(belief, ticks),
             _ => (0..ticks).for_each(|_| self.tick(belief)),
         }

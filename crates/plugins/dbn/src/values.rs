@@ -11,8 +11,8 @@ pub const MAX_VALUES: usize = 1 << 16;
 pub struct Values {
     pub texts: Vec<String>,
     pub terms: Vec<TermBuf>,
-    /// For a short list of single cells, searching is quicker than hashing.
-    heads: Vec<Cell>,
+    /// Most values of one cell, each at its [`slot`](Self::slot): a look without a branch to mispredict.
+    slots: Vec<Option<(Cell, u32)>>,
     places: foldhash::HashMap<Box<[Cell]>, usize>,
     are_literals: bool,
 }
@@ -41,8 +41,12 @@ impl Values {
             values.texts.push(text.clone());
             values.terms.push(term);
         }
-        if texts.len() <= 16 && values.terms.iter().all(|term| term.as_term().cells().len() == 1) {
-            values.heads = values.terms.iter().map(|term| term.as_term().head()).collect();
+        values.slots = vec![None; (8 * texts.len()).next_power_of_two()];
+        for (index, term) in (0..).zip(&values.terms) {
+            if let &[cell] = term.as_term().cells() {
+                let slot = values.slot(cell);
+                values.slots[slot] = Some((cell, index));
+            }
         }
         Ok(values)
     }
@@ -68,10 +72,26 @@ impl Values {
 
     #[inline]
     pub fn find(&self, cells: &[Cell]) -> Option<usize> {
-        match cells {
-            [cell] if !self.heads.is_empty() => self.heads.iter().position(|head| head == cell),
-            _ => self.places.get(cells).copied(),
+        if let &[cell] = cells
+            && let Some(&Some((known, index))) = self.slots.get(self.slot(cell))
+            && known == cell
+        {
+            return Some(index as usize);
         }
+        self.find_any(cells)
+    }
+
+    #[inline(never)]
+    fn find_any(&self, cells: &[Cell]) -> Option<usize> {
+        self.places.get(cells).copied()
+    }
+
+    /// Atoms differ in a cell's lowest bits, and small numbers in its highest.
+    #[inline(always)]
+    fn slot(&self, cell: Cell) -> usize {
+        let bits: u64 = bytemuck::cast(cell);
+        ((bits ^ bits >> 40).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize
+            & self.slots.len().wrapping_sub(1)
     }
 
     /// The value that `text` names in the setting `key`.

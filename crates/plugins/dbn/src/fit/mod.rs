@@ -8,6 +8,7 @@ mod em;
 mod pass;
 mod presence;
 mod problem;
+mod square;
 mod supervised;
 mod task;
 mod tune;

@@ -6,6 +6,8 @@
 //! gradient of the filter's own loss.
 
 use super::chain::{FIRST_EFFECT, Hmm, Step, UNKNOWN};
+use super::square::{Square, add_scaled, transposed};
+use crate::matrix::reduce;
 
 /// Keeps one hopeless tick from outweighing hundreds that tuning could get right.
 const BELIEF_FLOOR: f64 = 0.01;
@@ -20,11 +22,20 @@ pub enum Objective {
     Belief,
 }
 
+impl Objective {
+    /// The value that the belief is sure of after `step`. Only its row of a matrix then counts, which
+    /// makes counting linear in the values.
+    #[inline(always)]
+    fn certainty(self, step: &Step) -> Option<usize> {
+        (self == Self::Likelihood && step.truth != UNKNOWN).then_some(step.truth.into())
+    }
+}
+
 /// A model laid out for passes, with their scratch space.
 pub struct Passes<'a> {
     hmm: &'a Hmm,
     /// For each jump, its matrix: the transition to the powers 1, 2, 4, …, then the effects.
-    matrices: Vec<Vec<f64>>,
+    matrices: Vec<Square>,
     /// How many of the powers the chains have needed so far. The others are empty.
     powers: usize,
     /// A row of likelihoods for each reading, then a row of ones for no reading.
@@ -57,9 +68,9 @@ impl<'a> Passes<'a> {
         let (values, readings) = (hmm.values(), hmm.readings());
         let mut likelihoods = transposed(&hmm.confusion, readings);
         likelihoods.resize((readings + 1) * values, 1.0);
-        let mut matrices = vec![hmm.transition.clone()];
-        matrices.resize(FIRST_EFFECT.into(), Vec::new());
-        matrices.extend_from_slice(effects);
+        let mut matrices = vec![Square::new(hmm.transition.clone())];
+        matrices.resize_with(FIRST_EFFECT.into(), || Square::new(Vec::new()));
+        matrices.extend(effects.iter().cloned().map(Square::new));
         Self { hmm, matrices, powers: 1, likelihoods, beliefs: Vec::new(), scales: Vec::new() }
     }
 
@@ -90,11 +101,11 @@ impl<'a> Passes<'a> {
         counts.confusion = transposed(&by_reading, n);
         // From the derivative by P² to that by P, down to the transition itself.
         for (derivative, power) in by_jump.chunks_exact(n * n).zip(&self.matrices).rev() {
-            let (above, flipped) = (counts.transition, transposed(power, n));
-            counts.transition = derivative.to_vec();
-            if above.iter().any(|&entry| entry != 0.0) {
-                add_scaled(&mut counts.transition, 1.0, &product(&above, &flipped, n));
-                add_scaled(&mut counts.transition, 1.0, &product(&flipped, &above, n));
+            let above = Square::new(std::mem::replace(&mut counts.transition, derivative.to_vec()));
+            if above.numbers.iter().any(|&entry| entry != 0.0) {
+                let flipped = Square::new(transposed(&power.numbers, n));
+                add_scaled(&mut counts.transition, 1.0, &above.times(&flipped));
+                add_scaled(&mut counts.transition, 1.0, &flipped.times(&above));
             }
         }
         multiply(&mut counts.transition, &self.hmm.transition);
@@ -106,7 +117,7 @@ impl<'a> Passes<'a> {
         let longest = steps.iter().map(|step| step.jump).filter(|&jump| jump < FIRST_EFFECT).max();
         while self.powers <= longest.unwrap_or(0).into() {
             let last = &self.matrices[self.powers - 1];
-            self.matrices[self.powers] = product(last, last, n);
+            self.matrices[self.powers] = Square::new(last.times(last));
             self.powers += 1;
         }
         self.beliefs.resize(steps.len() * n, 0.0);
@@ -115,26 +126,20 @@ impl<'a> Passes<'a> {
         let (belief, next) = scratch[..2 * n].split_at_mut(n);
         let outputs = self.beliefs.chunks_exact_mut(n).zip(&mut self.scales);
         for (index, (step, (stored, scale))) in steps.iter().zip(outputs).enumerate() {
-            if index == 0 {
-                next.copy_from_slice(&self.hmm.prior);
-            } else {
-                next.fill(0.0);
-                let matrix = &self.matrices[usize::from(step.jump)][..n * n];
-                for (row, &p) in matrix.chunks_exact(n).zip(&*belief) {
-                    // A known truth leaves one row, which makes counting linear in the values.
-                    if n <= 4 || p != 0.0 {
-                        add_scaled(next, p, row);
-                    }
-                }
+            let matrix = &self.matrices[usize::from(step.jump)];
+            match index.checked_sub(1).map(|before| objective.certainty(&steps[before])) {
+                None => next.copy_from_slice(&self.hmm.prior),
+                Some(Some(truth)) => next.copy_from_slice(matrix.row(truth, n)),
+                Some(None) => matrix.forth(belief, next),
             }
             let row = usize::from(step.reading).min(no_reading) * n;
             multiply(next, &self.likelihoods[row..row + n]);
-            if objective == Objective::Likelihood && step.truth != UNKNOWN {
+            if let Some(truth) = objective.certainty(step) {
                 for (value, p) in next.iter_mut().enumerate() {
-                    *p = if value == usize::from(step.truth) { *p } else { 0.0 };
+                    *p = if value == truth { *p } else { 0.0 };
                 }
             }
-            *scale = 1.0 / next.iter().sum::<f64>();
+            *scale = 1.0 / reduce(next, |a, b| a + b);
             for (belief, p) in belief.iter_mut().zip(&*next) {
                 *belief = p * *scale;
             }
@@ -180,17 +185,22 @@ impl<'a> Passes<'a> {
             }
             let before = &self.beliefs[(index - 1) * n..][..n];
             let jump = usize::from(step.jump);
-            let matrix = &self.matrices[jump][..n * n];
-            let mut derivative = by_jump.get_mut(jump * n * n..(jump + 1) * n * n);
-            for from in 0..n {
-                if n <= 4 || before[from] != 0.0 {
-                    if let Some(derivative) = &mut derivative {
+            let matrix = &self.matrices[jump];
+            let derivative = by_jump.get_mut(jump * n * n..(jump + 1) * n * n);
+            if let Some(truth) = objective.certainty(&steps[index - 1]) {
+                if let Some(derivative) = derivative {
+                    add_scaled(&mut derivative[truth * n..][..n], 1.0, weighted);
+                }
+                multiply(weighted, matrix.row(truth, n));
+                adjoint.fill(0.0);
+                adjoint[truth] = reduce(weighted, |a, b| a + b);
+            } else {
+                if let Some(derivative) = derivative {
+                    for from in 0..n {
                         add_scaled(&mut derivative[from * n..][..n], before[from], weighted);
                     }
-                    adjoint[from] = dot(&matrix[from * n..][..n], weighted);
-                } else {
-                    adjoint[from] = 0.0;
                 }
+                matrix.back(weighted, adjoint);
             }
         }
     }
@@ -210,46 +220,6 @@ fn log_product(factors: &[f64]) -> f64 {
 }
 
 #[inline(always)]
-fn add_scaled(sum: &mut [f64], factor: f64, row: &[f64]) {
-    // Rows are too short for the loops that the compiler would vectorise by itself.
-    let length = sum.len().min(row.len());
-    let ((sums, sum_rest), (rows, row_rest)) =
-        (sum[..length].as_chunks_mut::<8>(), row[..length].as_chunks::<8>());
-    for (sum, row) in sums.iter_mut().zip(rows) {
-        let (mut lanes, row) = (*sum, *row);
-        lanes.iter_mut().zip(row).for_each(|(sum, x)| *sum += factor * x);
-        *sum = lanes;
-    }
-    sum_rest.iter_mut().zip(row_rest).for_each(|(sum, x)| *sum += factor * x);
-}
-
-#[inline(always)]
 fn multiply(product: &mut [f64], factors: &[f64]) {
     product.iter_mut().zip(factors).for_each(|(p, x)| *p *= x);
-}
-
-/// Four running sums, since the compiler may not reorder a single one into vector code.
-#[inline(always)]
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for (a, b) in a.iter().zip(b) {
-        (0..4).for_each(|lane| sums[lane] += a[lane] * b[lane]);
-    }
-    let rest: f64 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
-    (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
-}
-
-fn transposed(matrix: &[f64], width: usize) -> Vec<f64> {
-    (0..width).flat_map(|column| matrix.iter().skip(column).step_by(width).copied()).collect()
-}
-
-fn product(a: &[f64], b: &[f64], n: usize) -> Vec<f64> {
-    let mut result = vec![0.0; n * n];
-    for (sum, row) in result.chunks_exact_mut(n).zip(a.chunks_exact(n)) {
-        for (&factor, other) in row.iter().zip(b.chunks_exact(n)) {
-            add_scaled(sum, factor, other);
-        }
-    }
-    result
 }

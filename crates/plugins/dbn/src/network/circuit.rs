@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::kernel::{Contraction, Offsets};
+use super::kernel::{CACHE_LINE, Contraction, Offsets};
 use super::{MAX_ENTRIES, MAX_WORK};
 
 /// A variable at one tick: a dimension of a table.
@@ -185,8 +185,13 @@ impl<'a> Circuit<'a> {
     pub fn finish(mut self, outputs: &[usize]) -> Layout {
         let (mut constants, mut scratch) = (Vec::new(), 0);
         let mut claim = |size: usize| {
-            scratch += size;
-            scratch - size
+            let start = if size >= CACHE_LINE {
+                usize::next_multiple_of(scratch, CACHE_LINE)
+            } else {
+                scratch
+            };
+            scratch = start + size;
+            start
         };
         let mut places = vec![0; self.tables.len()];
         for (place, (size, origin)) in places.iter_mut().zip(&self.tables) {

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::MAX_ENTRIES;
 use super::circuit::{Axis, TooLarge};
+use super::kernel::CACHE_LINE;
 use super::program::{Program, Query};
 use super::slices::{Slice, Sliced};
 
@@ -86,8 +87,10 @@ impl Inference {
             let mut run = |first: bool, readings| {
                 let program = part.later.as_ref().filter(|_| !first).unwrap_or(&part.first);
                 SCRATCH.with_borrow_mut(|scratch| {
-                    scratch.resize(program.scratch.max(scratch.len()), 0.0);
-                    program.run(belief, readings, marginals, scratch)
+                    scratch.resize((program.scratch + CACHE_LINE).max(scratch.len()), 0.0);
+                    let start =
+                        scratch.as_ptr().align_offset(CACHE_LINE * size_of::<f64>()) % CACHE_LINE;
+                    program.run(belief, readings, marginals, &mut scratch[start..])
                 })
             };
             if !run(first, readings) {

@@ -2,6 +2,9 @@
 
 use multiversion::multiversion;
 
+/// How many numbers fill a cache line. A table that starts on one has no vector across two.
+pub(super) const CACHE_LINE: usize = 8;
+
 /// Offsets into the two operands of a [`Contraction`].
 pub(super) type Offsets = [u32; 2];
 
@@ -119,7 +122,7 @@ impl Contraction {
 }
 
 /// Carries out the contractions in order.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
 pub(super) fn run(contractions: &[Contraction], constants: &[f64], scratch: &mut [f64]) {
     for contraction in contractions {
         contraction.apply(constants, scratch);
@@ -131,7 +134,7 @@ pub(super) fn run(contractions: &[Contraction], constants: &[f64], scratch: &mut
 const FLOOR: f64 = 1e-200;
 
 /// Writes `weights` scaled to sum to 1. If they are all zero, it writes nothing and returns false.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
 pub(super) fn normalise(weights: &[f64], into: &mut [f64]) -> bool {
     let total = sum(weights);
     if total < f64::MIN_POSITIVE {
@@ -148,7 +151,7 @@ pub(super) fn normalise(weights: &[f64], into: &mut [f64]) -> bool {
 
 /// Sums a table's outermost variable, which has `size` states, out in place, and returns what is
 /// left. That variable's `marginal` is written too, unless the slice is empty.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
 pub(super) fn peel<'a>(table: &'a mut [f64], size: usize, marginal: &mut [f64]) -> &'a mut [f64] {
     let block = table.len() / size;
     for (p, block) in marginal.iter_mut().zip(table.chunks(block)) {

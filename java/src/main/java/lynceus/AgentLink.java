@@ -8,7 +8,6 @@ import jason.asSemantics.IntendedMeans;
 import jason.asSemantics.Intention;
 import jason.asSemantics.TransitionSystem;
 import jason.asSemantics.Unifier;
-import jason.asSyntax.Atom;
 import jason.asSyntax.InternalActionLiteral;
 import jason.asSyntax.Literal;
 import jason.asSyntax.PlanBody;
@@ -115,7 +114,8 @@ final class AgentLink {
   }
 
   /** Fails the plan that is adding a belief. One from a message or a percept gets a warning. */
-  void refuse(Literal belief, String reason) {
+  void refuse(Literal belief, LynceusException refusal) {
+    String reason = refusal.getMessage();
     IntendedMeans plan = planAdding(belief);
     if (plan == null) {
       warn("ignored " + belief + ": " + reason);
@@ -125,7 +125,7 @@ final class AgentLink {
     InternalActionLiteral failure = new InternalActionLiteral("lynceus.believe");
     failure.addTerm(belief.copy());
     failure.setSrcInfo(plan.getCurrentStep().getSrcInfo());
-    failure.setIA(new Failure("+" + belief + ": " + reason));
+    failure.setIA(new Failure("+" + belief + ": " + reason, refusal.code().toTerm()));
     PlanBody step = new PlanBodyImpl(BodyType.internalAction, failure);
     step.setSrcInfo(failure.getSrcInfo());
     plan.insertAsNextStep(step);
@@ -148,15 +148,17 @@ final class AgentLink {
   private static final class Failure extends DefaultInternalAction {
     private static final long serialVersionUID = 1L;
     private final String message;
+    private final Term code;
 
-    Failure(String message) {
+    Failure(String message, Term code) {
       this.message = message;
+      this.code = code;
     }
 
     @Override
     public Object execute(TransitionSystem system, Unifier unifier, Term[] arguments)
         throws JasonException {
-      throw new JasonException(message, new Atom("input"));
+      throw new JasonException(message, code);
     }
   }
 

@@ -160,8 +160,7 @@ public final class Corrector implements AutoCloseable {
   synchronized List<Literal> update(Collection<Literal> percepts) {
     if (mustReread) {
       mustReread = false;
-      percepts =
-          percepts != null ? percepts : Arrays.stream(frame).map(Literal.class::cast).toList();
+      percepts = percepts != null ? percepts : literals(frame);
     }
     if (percepts == null && periodMicros == 0 && !actionHasEnded) {
       return null;
@@ -247,12 +246,24 @@ public final class Corrector implements AutoCloseable {
   private List<Literal> read(int status) {
     TermReader reply = session.receive(status >>> NativeFilters.FLAG_BITS);
     latestSize = (int) reply.word();
-    List<Literal> corrected = new ArrayList<>(latestSize);
-    for (int i = 0; i < latestSize; i++) {
-      int origin = (int) reply.word();
-      corrected.add(origin >= 0 ? (Literal) frame[origin] : reply.literal());
+    Object[] corrected = new Object[latestSize];
+    for (int done = 0; done < corrected.length; ) {
+      long run = reply.word();
+      int kept = (int) (run >>> 32);
+      if (kept == 0) {
+        corrected[done++] = reply.literal();
+      } else {
+        System.arraycopy(frame, (int) run, corrected, done, kept);
+        done += kept;
+      }
     }
-    return corrected;
+    return literals(corrected);
+  }
+
+  /** Arrays of {@code Object} are copied without a test of each element's class. */
+  @SuppressWarnings("unchecked")
+  private static List<Literal> literals(Object[] literals) {
+    return (List<Literal>) (List<?>) new ArrayList<>(Arrays.asList(literals));
   }
 
   /** Those of {@code literals} that are of a kind which a filter corrects. */

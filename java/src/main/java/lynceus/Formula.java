@@ -88,6 +88,10 @@ sealed interface Formula {
    */
   static Term apply(Term term, Unifier unifier) {
     Term value = term instanceof VarTerm variable ? unifier.get(variable) : term;
+    if (value == null ? Literals.isUndecorated((Literal) term) : Literals.isFlat(term)) {
+      // Nothing of ours changes an argument, so the plan's own term will do.
+      return term;
+    }
     if (!(value instanceof LogExpr compound)) {
       return term.capply(unifier);
     } else if (compound.isUnary()) {

@@ -2,7 +2,9 @@ package lynceus;
 
 import jason.asSyntax.ASSyntax;
 import jason.asSyntax.ArithFunctionTerm;
+import jason.asSyntax.Atom;
 import jason.asSyntax.BinaryStructure;
+import jason.asSyntax.ListTerm;
 import jason.asSyntax.Literal;
 import jason.asSyntax.LiteralImpl;
 import jason.asSyntax.NumberTermImpl;
@@ -68,14 +70,33 @@ final class Literals {
   }
 
   static boolean hasDegree(Literal literal) {
-    if (literal.hasAnnot()) {
-      for (Term annotation : literal.getAnnots()) {
-        if (isDegree(annotation)) {
-          return true;
-        }
+    ListTerm rest = literal.getAnnots();
+    for (; rest != null && !rest.isEmpty(); rest = rest.getNext()) {
+      if (isDegree(rest.getTerm())) {
+        return true;
       }
     }
     return false;
+  }
+
+  static boolean isUndecorated(Literal literal) {
+    return literal.getAnnots() == null && literal.getNS() == Literal.DefaultNS;
+  }
+
+  /** Whether the term is a literal of numbers and atoms alone, which no unifier can change. */
+  static boolean isFlat(Term term) {
+    if (term.getClass() != LiteralImpl.class) {
+      return false;
+    }
+    LiteralImpl literal = (LiteralImpl) term;
+    boolean isFlat = isUndecorated(literal);
+    for (int at = 0; isFlat && at < literal.getArity(); at++) {
+      Term argument = literal.getTerm(at);
+      isFlat =
+          argument instanceof NumberTermImpl
+              || argument.getClass() == Atom.class && isUndecorated((Atom) argument);
+    }
+    return isFlat;
   }
 
   /** The degree that a literal states; 1 if it states none. */

@@ -4,10 +4,8 @@ import jason.JasonException;
 import jason.asSemantics.DefaultInternalAction;
 import jason.asSemantics.TransitionSystem;
 import jason.asSemantics.Unifier;
-import jason.asSyntax.ASSyntax;
 import jason.asSyntax.Term;
 import java.util.List;
-import java.util.Locale;
 
 /** An internal action whose errors are ordinary plan failures, such as {@code [error(model)]}. */
 abstract class LynceusAction extends DefaultInternalAction {
@@ -40,8 +38,8 @@ abstract class LynceusAction extends DefaultInternalAction {
     try {
       return run(ts, un, args);
     } catch (LynceusException failure) {
-      Term code = ASSyntax.createAtom(failure.code().name().toLowerCase(Locale.ROOT));
-      throw new JasonException(getClass().getName() + ": " + failure.getMessage(), code);
+      throw new JasonException(
+          getClass().getName() + ": " + failure.getMessage(), failure.code().toTerm());
     }
   }
 

@@ -1,5 +1,9 @@
 package lynceus;
 
+import jason.asSyntax.Atom;
+import jason.asSyntax.Term;
+import java.util.Locale;
+
 /** Something that Lynceus cannot do. The message names the place, the cause and the remedy. */
 public final class LynceusException extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -23,7 +27,12 @@ public final class LynceusException extends RuntimeException {
     /** The object has been closed. */
     CLOSED,
     /** A bug in Lynceus. */
-    INTERNAL
+    INTERNAL;
+
+    /** As in the annotation {@code error(input)}. */
+    Term toTerm() {
+      return new Atom(name().toLowerCase(Locale.ROOT));
+    }
   }
 
   /** The kind of failure. */

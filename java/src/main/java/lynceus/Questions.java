@@ -51,7 +51,7 @@ final class Questions {
         && literal.isGround()
         && posteriors.alternatives(literal).isEmpty()
         && (posteriors.areAbsent() || ledger.isUnlinked(literal))
-        && !ruleHeads.contains(literal.getPredicateIndicator());
+        && (ruleHeads.isEmpty() || !ruleHeads.contains(literal.getPredicateIndicator()));
   }
 
   /** The bindings for which Bel ≥ lower and Pl ≤ upper. */

@@ -3,6 +3,7 @@ package lynceus;
 import jason.asSyntax.Atom;
 import jason.asSyntax.Literal;
 import jason.asSyntax.Term;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -35,34 +36,49 @@ final class Symbols {
     }
   }
 
+  private static final int RECENT = 64;
+
   private final long session;
   private final Map<String, Symbol> byName = new HashMap<>();
-  private final Map<Integer, Symbol> byId = new HashMap<>();
+  private Symbol[] byId = {};
+
+  /** The symbols last asked for, by the hash of their names: a step nearer than {@link #byName}. */
+  private final Symbol[] recent = new Symbol[RECENT];
 
   Symbols(long session) {
     this.session = session;
   }
 
   Symbol named(String name) {
-    Symbol symbol = byName.get(name);
-    return symbol != null ? symbol : remember(Native.intern(session, name), name);
+    int slot = name.hashCode() & (RECENT - 1);
+    Symbol symbol = recent[slot];
+    if (symbol == null || !name.equals(symbol.name)) {
+      symbol = byName.get(name);
+      symbol = symbol != null ? symbol : remember(Native.intern(session, name), name);
+      recent[slot] = symbol;
+    }
+    return symbol;
   }
 
   Symbol withId(int id) {
-    Symbol symbol = byId.get(id);
+    Symbol symbol = id < byId.length ? byId[id] : null;
     return symbol != null ? symbol : remember(id, Native.name(session, id));
   }
 
   /** To be called whenever the native side may have changed the ids. */
   void forget() {
     byName.clear();
-    byId.clear();
+    byId = new Symbol[0];
+    Arrays.fill(recent, null);
   }
 
   private Symbol remember(int id, String name) {
     Symbol symbol = new Symbol(id, name);
     byName.put(name, symbol);
-    byId.put(id, symbol);
+    if (id >= byId.length) {
+      byId = Arrays.copyOf(byId, 2 * id + 1);
+    }
+    byId[id] = symbol;
     return symbol;
   }
 }

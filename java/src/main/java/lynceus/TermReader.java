@@ -10,6 +10,8 @@ import jason.asSyntax.StringTermImpl;
 import jason.asSyntax.Term;
 import jason.asSyntax.UnnamedVar;
 import jason.asSyntax.VarTerm;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Turns the cells of a reply into Jason's terms. */
 final class TermReader {
@@ -75,10 +77,11 @@ final class TermReader {
       return symbol(cell).atom();
     }
     Literal literal = new LiteralImpl(namespace, positive, symbol(cell).name);
+    List<Term> arguments = new ArrayList<>(arity);
     for (int i = 0; i < arity; i++) {
-      literal.addTerm(term());
+      arguments.add(term());
     }
-    return literal;
+    return arity == 0 ? literal : literal.setTerms(arguments);
   }
 
   private Literal annotated(int annotations) {

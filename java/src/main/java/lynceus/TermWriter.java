@@ -12,6 +12,7 @@ import jason.asSyntax.StringTerm;
 import jason.asSyntax.Structure;
 import jason.asSyntax.Term;
 import java.util.Arrays;
+import java.util.List;
 
 /** Turns Jason's terms into cells. */
 final class TermWriter {
@@ -87,18 +88,30 @@ final class TermWriter {
 
   private void structure(Literal literal, int arity, int depth) {
     int kind = literal.negated() ? Cells.NEGATED : Cells.STRUCTURE;
-    word(Cells.of(kind, arity, symbols.named(literal.getFunctor()).id));
-    for (int i = 0; i < arity; i++) {
-      Term argument = literal.getTerm(i);
+    if (words.length - length <= arity) {
+      words = Arrays.copyOf(words, 2 * (length + arity + 1));
+    }
+    long[] out = words;
+    int start = length + 1;
+    out[length] = Cells.of(kind, arity, symbols.named(literal.getFunctor()).id);
+    // Numbers and atoms have a loop without calls, which keeps all in registers.
+    List<Term> arguments = literal.getTerms();
+    int done = 0;
+    for (; done < arity; done++) {
+      Term argument = arguments.get(done);
       if (argument instanceof NumberTermImpl number) {
-        word(Cells.number(number.solve()));
-      } else if (argument instanceof Atom atom
-          && atom.getClass() == Atom.class
-          && atom.getNS() == Literal.DefaultNS) {
-        word(Cells.of(Cells.STRUCTURE, 0, symbols.named(atom.getFunctor()).id));
+        out[start + done] = Cells.number(number.solve());
+      } else if (argument.getClass() == Atom.class
+          && ((Atom) argument).getNS() == Literal.DefaultNS) {
+        out[start + done] =
+            Cells.of(Cells.STRUCTURE, 0, symbols.named(((Atom) argument).getFunctor()).id);
       } else {
-        write(argument, depth + 1);
+        break;
       }
+    }
+    length = start + done;
+    for (; done < arity; done++) {
+      write(arguments.get(done), depth + 1);
     }
   }
 

@@ -121,7 +121,7 @@ public final class UncertainBB extends BeliefBase implements Serializable {
     try {
       return revision.apply(new Revisions(ledger, link()));
     } catch (LynceusException refusal) {
-      link().refuse(belief, refusal.getMessage());
+      link().refuse(belief, refusal);
       return false;
     }
   }

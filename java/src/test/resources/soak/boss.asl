@@ -4,7 +4,11 @@
 +!start : workers(Workers) <- for (.range(N, 1, Workers)) { !hire(N) }; !replace(1).
 +!start <- !start.
 
-+!replace(_) : over <- .stopMAS.
+// Jason stops the environment before the agents, and logs an error for each that then acts.
++!replace(First) : over & workers(Workers)
+  <- for (.range(N, First, First + Workers - 1)) { .concat(worker, N, Name); .kill_agent(Name) };
+     .wait(1000);
+     .stopMAS.
 +!replace(N) : workers(Workers)
   <- .concat(worker, N, Name);
      .send(Name, askOne, intact(_), intact(Answer), 30000);
