@@ -4,8 +4,8 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
+use lynceus_host::files::{open_input, read_failure};
 use lynceus_host::import::{self, DecimalMark, ImportError};
-use lynceus_host::{open_input, read_failure};
 
 use crate::output;
 use crate::progress::Progress;

@@ -4,11 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use lynceus_host::files::{open_input, read_failure};
 use lynceus_host::learn::Draft;
 use lynceus_host::model::Source;
 use lynceus_host::plugins::Catalog;
 use lynceus_host::trace::Reader;
-use lynceus_host::{open_input, read_failure};
 use tempfile::NamedTempFile;
 
 use crate::output;

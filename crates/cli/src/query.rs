@@ -1,9 +1,9 @@
 //! `lynceus query`.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use lynceus_core::beliefs::{BeliefError, BeliefRevision, Formula, FormulaBuf, Notation, Source};
 use lynceus_host::beliefs::BeliefModel;
 use lynceus_host::model::Model;
@@ -109,13 +109,9 @@ impl Base {
     }
 
     fn read(&mut self, path: &Path) -> Result<()> {
-        let (mut text, name) = (String::new(), path.display());
-        let input = lynceus_host::open_input(path);
-        match input.and_then(|input| input.take(MAX_FILE_BYTES + 1).read_to_string(&mut text)) {
-            Ok(size) if size as u64 <= MAX_FILE_BYTES => {}
-            Ok(_) => bail!("{name} is larger than {} MiB; split it", MAX_FILE_BYTES >> 20),
-            Err(error) => bail!("cannot read {name}: {}", lynceus_host::read_failure(path, &error)),
-        }
+        let name = path.display();
+        let text = lynceus_host::files::read_text(path, MAX_FILE_BYTES)
+            .map_err(|cause| anyhow!("cannot read {name}: {cause}"))?;
         let outcome = self.notation.read(&text, &mut *self.beliefs);
         outcome
             .map_err(|error| anyhow!("{name}:{}:{}: {}", error.line, error.column, error.message))

@@ -98,3 +98,17 @@ fn the_commands_in_the_docs_print_what_is_shown() {
         }
     }
 }
+
+#[test]
+fn an_evidence_file_has_256_mib() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(1 << 32).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_lynceus"))
+        .arg("query")
+        .arg(file.path())
+        .arg("a")
+        .output()
+        .unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("larger than 256 MiB"));
+    assert_eq!(output.status.code(), Some(1));
+}

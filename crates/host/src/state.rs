@@ -9,6 +9,8 @@ use lynceus_core::term::{FrameBuf, Symbols};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::files::Replacement;
+
 const MAGIC: &[u8; 8] = b"LYNCEUS\0";
 
 /// The version of the format that is written.
@@ -37,7 +39,7 @@ impl State {
 
     /// Reads a file, adding its symbols to `symbols`.
     pub fn read(path: &Path, symbols: &mut dyn Symbols) -> Result<Self, StateError> {
-        let bytes = contents(path).map_err(|error| crate::read_failure(path, &error));
+        let bytes = contents(path).map_err(|error| crate::files::read_failure(path, &error));
         let state = bytes.and_then(|bytes| Self::from_bytes(&bytes, symbols));
         state.map_err(|cause| StateError(format!("cannot restore {}: {cause}", path.display())))
     }
@@ -89,19 +91,11 @@ fn contents(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A link is followed, not replaced.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut new = tempfile::Builder::new()
-        .prefix(".lynceus-")
-        .make_in(folder, |path| File::create_new(path))?;
     if path.try_exists()? {
-        let old = File::open(&path)?;
-        head(&old)?;
-        new.as_file().set_permissions(old.metadata()?.permissions())?;
+        head(&File::open(path)?)?;
     }
-    new.write_all(bytes)?;
-    new.as_file().sync_all()?;
-    Ok(new.persist(&path).map(drop)?)
+    path.parent().map(fs::create_dir_all).transpose()?;
+    let new = Replacement::of(path)?;
+    new.file().write_all(bytes)?;
+    new.finish()
 }

@@ -9,12 +9,14 @@ import java.util.Arrays;
 public final class RunningReport {
   private RunningReport() {}
 
-  private static String run(String project) throws IOException, InterruptedException {
+  private static String run(String project, boolean isPaced)
+      throws IOException, InterruptedException {
     Process jason =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Djava.awt.headless=true",
                 "--enable-native-access=ALL-UNNAMED",
+                "-Dpaced=" + isPaced,
                 "-cp",
                 System.getProperty("java.class.path"),
                 "jason.infra.local.RunLocalMAS",
@@ -34,23 +36,25 @@ public final class RunningReport {
   private static double millisToFirstFrame(String project)
       throws IOException, InterruptedException {
     long start = System.nanoTime();
-    run(project);
+    run(project, false);
     return (System.nanoTime() - start) / 1e6;
   }
 
+  /** {@code figure} is the place of the time among those that {@link Storm} prints. */
+  private static void compare(String what, boolean isPaced, int figure, Double target)
+      throws IOException, InterruptedException {
+    Rows.row(
+        "A running agent with plans on its percepts: " + what,
+        "100 percepts",
+        Double.parseDouble(run("filtered", isPaced).split(" ")[figure]),
+        "the same without the filter",
+        Double.parseDouble(run("plain", isPaced).split(" ")[figure]),
+        target);
+  }
+
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    String[] plain = run("plain").split(" ");
-    String[] filtered = run("filtered").split(" ");
-    String[] units = {"cycle", "frame"};
-    for (int unit = 0; unit < units.length; unit++) {
-      Rows.row(
-          "A running agent with plans on its percepts, for each " + units[unit],
-          "100 percepts",
-          Double.parseDouble(filtered[unit]),
-          "the same without the filter",
-          Double.parseDouble(plain[unit]),
-          1.0);
-    }
+    compare("a cycle, with a new frame in each", false, 0, 1.0);
+    compare("a frame and all its events", true, 1, 1.0);
     double[] added = new double[11];
     for (int run = 0; run < added.length; run++) {
       added[run] = millisToFirstFrame("filtered-start") - millisToFirstFrame("plain-start");

@@ -9,21 +9,26 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * Gives its agent a new frame as soon as it has dealt with the events of the last. After a warm-up
- * it prints the nanoseconds per cycle and per frame, and exits. With 0 seconds it exits at the
- * first frame that the agent has taken in.
+ * Gives its agent a new frame in each cycle or, with {@code -Dpaced=true}, as soon as it has dealt
+ * with the events of the last. After a warm-up it prints the nanoseconds per cycle and per frame,
+ * and exits. With 0 seconds it exits at the first frame that the agent has taken in.
  */
 public final class Storm extends Environment {
+  /** Jason takes one event in a cycle. Every so many frames, a backlog above this is dropped. */
+  private static final int BACKLOG = 1000;
+
   private final List<List<Literal>> frames = Miner.frames(100);
   private long nanos;
   private long start;
   private long cycles;
   private long shown;
   private int next;
+  private boolean isPaced;
 
   @Override
-  public void init(String[] seconds) {
-    nanos = Long.parseLong(seconds[0]) * 1_000_000_000;
+  public void init(String[] arguments) {
+    isPaced = Boolean.getBoolean("paced");
+    nanos = Long.parseLong(arguments[0]) * 1_000_000_000;
     start = System.nanoTime() + nanos;
   }
 
@@ -36,8 +41,11 @@ public final class Storm extends Environment {
     }
     cycles += elapsed > 0 ? 1 : 0;
     Circumstance circumstance = BaseLocalMAS.getRunner().getAg(agent).getTS().getC();
-    if (circumstance.hasEvent() || circumstance.hasRunningIntention()) {
+    if (isPaced && (circumstance.hasEvent() || circumstance.hasRunningIntention())) {
       return null;
+    }
+    if (next % BACKLOG == 0 && circumstance.getEvents().size() > BACKLOG) {
+      circumstance.clearEvents();
     }
     shown += elapsed > 0 ? 1 : 0;
     return new ArrayList<>(frames.get(next++ % frames.size()));

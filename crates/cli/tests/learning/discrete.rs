@@ -179,3 +179,11 @@ fn a_log_that_cannot_be_fitted_is_refused_with_the_remedy() {
         assert!(error.contains(expected) && error.contains("model.toml:2"), "{error}");
     }
 }
+
+#[test]
+fn at_most_512_values_are_fitted() {
+    let trace: Vec<_> = (0..513).map(|n| json!({ "percepts": [format!("p({n})")] })).collect();
+    let model = model("plugin = 'dbn'\npercept = 'p(V)'\nvalue = 'V'");
+    let refusal = Folder::new().try_learn(&model, &trace).err().unwrap();
+    assert!(refusal.contains("513 different values, and at most 512"), "{refusal}");
+}

@@ -103,3 +103,24 @@ fn a_library_in_use_may_be_overwritten_and_only_a_rebuilt_one_starts_afresh() {
     agent.reload(load().unwrap()).unwrap();
     assert_eq!(perceive(&mut agent, "x(0)"), "x(1)");
 }
+
+#[test]
+fn learn_and_score_go_through_a_library_that_was_named_by_its_path() {
+    let project = Project::new();
+    let library = project.write(file_name("theirs"), bytes("kalman"));
+    project.model(library, "value = 'V'");
+    // A value that stands still, read 2 too high and then 1 off either way.
+    let line =
+        |n: i32| format!("{{\"percepts\": [\"x({})\"], \"truth\": [\"x(5)\"]}}\n", 6 + 2 * (n % 2));
+    project.write("trace.jsonl", (0..200).map(line).collect::<String>());
+    let fitted = project.run(&["learn", "model.toml", "trace.jsonl"]).out;
+    let bias = toml::from_str::<serde_json::Value>(&fitted).unwrap()["filter"]["f"]["bias"]
+        .as_f64()
+        .unwrap();
+    assert!((bias - 2.0).abs() < 0.05, "{fitted}");
+    project.write("fitted.toml", fitted);
+    let score = project.run(&["score", "fitted.toml", "trace.jsonl", "--json"]).out;
+    let score: serde_json::Value = serde_json::from_str(&score).unwrap();
+    assert!((score["f"]["raw"].as_f64().unwrap() - 5f64.sqrt()).abs() < 1e-3, "{score}");
+    assert!(score["f"]["corrected"].as_f64().unwrap() < 0.3, "{score}");
+}

@@ -1,20 +1,26 @@
-//! Each limit of `docs/limits.md`: just past it comes a refusal, on a JVM thread's stack.
+//! Each limit of `docs/limits.md`: just past it comes a refusal, on a JVM thread's stack and under
+//! a cap on memory and time.
 
 use std::fs::File;
 use std::io::{Read, repeat};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use lynceus_core::abi::LoadedBeliefs;
-use lynceus_core::beliefs::{BeliefRevision, Notation};
+use lynceus_core::beliefs::{Atom, BeliefRevision, Formula, Notation};
 use lynceus_core::config::Table;
 use lynceus_core::term::{Condition, Scope, SymbolTable, TermBuf};
 use lynceus_host::model::Source;
+use lynceus_host::plugins::Origin;
 use lynceus_host::state::State;
 use lynceus_host::trace::Reader;
 
 use crate::{Agent, model};
 
 const STACK_BYTES: usize = 1 << 20;
+const HEAP_BYTES: u64 = 256 << 20;
+/// No measure of speed: a refusal that first did the work would take far longer.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 fn on_a_jvm_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
@@ -25,8 +31,12 @@ fn on_a_jvm_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 #[track_caller]
 fn assert_refused<T, E: ToString>(cause: &str, work: impl FnOnce() -> Result<T, E> + Send) {
-    let refusal =
-        on_a_jvm_stack(|| work().err().map(|error| error.to_string())).unwrap_or_default();
+    let (started, mut refusal) = (Instant::now(), String::new());
+    let heap = on_a_jvm_stack(|| {
+        allocation_counter::measure(|| refusal.extend(work().err().map(|error| error.to_string())))
+    });
+    assert!(heap.bytes_max <= HEAP_BYTES, "`{cause}` took {} bytes", heap.bytes_max);
+    assert!(started.elapsed() <= PATIENCE, "`{cause}` took {:?}", started.elapsed());
     assert!(refusal.contains(cause), "expected `{cause}`, found `{refusal:.300}`");
 }
 
@@ -167,6 +177,24 @@ fn a_formula_nests_100_deep_and_a_query_builds_a_million_nodes() {
     let triple = |n: usize| format!("a({}) & a({}) & a({})", n % 200, n * 7 % 199, n * n % 193);
     let evidence = joined(200, "\n", |n| format!("a({n}) : 0.5"));
     assert_refused("max_nodes", || ask(evidence, joined(600, " | ", triple)));
+}
+
+#[test]
+fn a_formula_has_4194304_parts_over_16777216_atoms() {
+    let code = |atom| Atom(atom).literal(true).code();
+    assert!(Formula::from_codes(&[code((1 << 24) - 1)]).is_ok());
+    assert_refused("over 16777216 atoms", || Formula::from_codes(&[code(1 << 24)]).map(drop));
+    assert_refused("over 4194304 literals", || {
+        Formula::from_codes(&vec![code(0); (1 << 22) + 1]).map(drop)
+    });
+}
+
+#[test]
+fn a_plugin_library_has_1_gib() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("large.so");
+    hollow_file(&path, b"", (1 << 30) + 1);
+    assert_refused("at most 1073741824 bytes", || crate::catalog().open(&Origin::File(path)));
 }
 
 #[test]

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::exchange::Written;
+use super::firing::Applied;
 use super::layout::{Layout, Source};
 use super::readings::Readings;
-use super::rules::{Applied, Rule};
+use super::rules::Rule;
 use super::setup::{Common, Setup};
-use super::table::{Dated, InFrame, Table, Touch, UNSTARTED};
+use super::table::{Dated, Table, Touch, UNSTARTED};
 use super::warnings::{Census, Warning, Warnings};
 use super::watch::{Outlook, Unseen, View};
 use super::{KeyedFilter, Observed};
@@ -89,6 +90,9 @@ impl<F: KeyedFilter> Keyed<F> {
             }
             if let Some(reading) = &touch.reading {
                 self.filter.settle(&mut committed.state, reading);
+            }
+            if self.hold > 0 {
+                touch.end_frame(tick);
             }
             self.is_held(touch, next_tick)
         });
@@ -302,11 +306,12 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
     ) -> Result<(), Error> {
         let known = &mut state.known;
         let begins_tick = !known.has_begun || known.tick != step.tick;
-        if known.has_begun && begins_tick {
+        if !begins_tick {
+            known.table.parts().1.iter_mut().for_each(|touch| touch.end_frame(step.tick));
+        } else if known.has_begun {
             self.end_tick(known, &state.outlook, step.tick);
         }
         (known.has_begun, known.tick) = (true, step.tick);
-        known.table.parts().1.iter_mut().for_each(|touch| touch.frame = InFrame::NOTHING);
         if !(begins_tick
             && self.tries_one_pass
             && self.correct_in_one_pass(state, step, symbols, out)?)

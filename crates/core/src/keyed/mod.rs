@@ -7,6 +7,7 @@
 mod answers;
 mod engine;
 mod exchange;
+mod firing;
 mod history;
 mod layout;
 mod one_pass;

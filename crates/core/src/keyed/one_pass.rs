@@ -52,19 +52,18 @@ impl<F: KeyedFilter> Keyed<F> {
         }
         let KeyedState { known, readings, written, .. } = state;
         let channel = &self.layout.channels[0];
-        if self.hold > 0 || channel.carries {
+        if channel.carries {
             let (entries, touches) = known.table.parts();
-            for touch in touches.iter_mut().filter(|touch| touch.frame.sensed) {
-                touch.read_at = Some(step.tick);
-                if channel.carries {
-                    let percept = step.frame.get(touch.frame.percept as usize);
-                    channel.carry(
-                        &mut entries[touch.slot as usize].carried,
-                        percept,
-                        &mut readings.key,
-                    );
-                }
+            for touch in touches.iter().filter(|touch| touch.frame.sensed) {
+                let percept = step.frame.get(touch.frame.percept as usize);
+                channel.carry(
+                    &mut entries[touch.slot as usize].carried,
+                    percept,
+                    &mut readings.key,
+                );
             }
+        }
+        if self.hold > 0 {
             self.step_stale(known);
             let places = self.layout.places(step.frame);
             self.add_unread(known, &places, |touch, _| touch.frame.sensed, written, out)?;

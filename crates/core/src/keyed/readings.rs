@@ -113,9 +113,7 @@ impl<F: KeyedFilter> Keyed<F> {
                     none => *none = Some(sensed.reading.clone()),
                 }
                 (touch.stale, touch.frame.percept) = (true, sensed.percept);
-                if channel.has_whole_key {
-                    (touch.frame.sensed, touch.read_at) = (true, Some(step.tick));
-                }
+                touch.frame.sensed |= channel.has_whole_key;
                 if sensed.is_reported {
                     let entry = &mut entries[touch.slot as usize];
                     let term = step.frame.get(sensed.percept as usize);
@@ -131,8 +129,7 @@ impl<F: KeyedFilter> Keyed<F> {
             .filter(|touch| touch.frame.watched && !touch.frame.sensed && !touch.frame.passes_raw)
         {
             touch.stale |= touch.reading.as_ref() != Some(absence);
-            (touch.reading, touch.read_at, touch.frame.sensed) =
-                (Some(absence.clone()), Some(step.tick), true);
+            (touch.reading, touch.frame.sensed) = (Some(absence.clone()), true);
         }
     }
 

@@ -56,7 +56,7 @@ pub(super) struct Touch<S, R> {
     pub slot: u32,
     pub state: S,
     pub reading: Option<R>,
-    /// The last tick with a reading, for `hold`.
+    /// The last tick with a reading before the latest frame, for `hold`.
     pub read_at: Option<u64>,
     /// Whether `state` has to be worked out again.
     pub stale: bool,
@@ -64,6 +64,14 @@ pub(super) struct Touch<S, R> {
 }
 
 impl<S: Clone, R> Touch<S, R> {
+    /// Puts the latest frame, which belongs to `tick`, behind it.
+    #[inline]
+    pub fn end_frame(&mut self, tick: u64) {
+        if std::mem::replace(&mut self.frame, InFrame::NOTHING).sensed {
+            self.read_at = Some(tick);
+        }
+    }
+
     #[cold]
     fn of(entry: &Entry<S>) -> Self {
         let state = entry.known.state.clone();

@@ -1,6 +1,6 @@
 use smallvec::SmallVec;
 
-use super::parse::is_atom;
+use super::spelling::is_atom;
 use super::{Cell, Kind, Symbols, Term};
 
 /// What the printer is inside of, and so what it writes after the next whole term.

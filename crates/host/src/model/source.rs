@@ -1,6 +1,5 @@
 //! A model file's text, and errors that point into it.
 
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -29,18 +28,10 @@ pub struct Source {
 impl Source {
     /// Reads a model file; `-` is standard input.
     pub fn read(path: &Path) -> Result<Self, ModelError> {
-        let mut text = String::new();
-        let input = crate::open_input(path);
-        let cause = match input
-            .and_then(|input| input.take(MAX_MODEL_BYTES + 1).read_to_string(&mut text))
-        {
-            Ok(size) if size as u64 <= MAX_MODEL_BYTES => {
-                return Ok(Self { path: path.to_owned(), text });
-            }
-            Ok(_) => format!("it is larger than {} MiB", MAX_MODEL_BYTES >> 20),
-            Err(error) => crate::read_failure(path, &error),
-        };
-        Err(ModelError(format!("cannot read the model {}: {cause}", path.display())))
+        let failed =
+            |cause| ModelError(format!("cannot read the model {}: {cause}", path.display()));
+        let text = crate::files::read_text(path, MAX_MODEL_BYTES).map_err(failed)?;
+        Ok(Self { path: path.to_owned(), text })
     }
 
     /// The folder where the model's relative paths start.

@@ -3,15 +3,16 @@
 //! A filter is judged on the percepts that its description claims, so any plugin can be scored.
 //! Memory does not grow with the trace's length.
 
+mod curves;
 mod lag;
 mod plot;
 mod sight;
 mod tally;
 
+use curves::Curves;
+pub use curves::Selection;
 use lynceus_core::filter::{Estimates, Query};
 use lynceus_core::term::{ParseError, SymbolTable};
-use plot::Curves;
-pub use plot::Selection;
 use sight::Subject;
 pub use tally::{Calibration, Pair, Score};
 use tally::{Quantity, Tally};

@@ -40,10 +40,10 @@ impl Reader {
             TraceError(format!(
                 "cannot read the trace {}: {}",
                 path.display(),
-                crate::read_failure(path, &error)
+                crate::files::read_failure(path, &error)
             ))
         };
-        Ok(Self::new(path, crate::open_input(path).map_err(failed)?))
+        Ok(Self::new(path, crate::files::open_input(path).map_err(failed)?))
     }
 
     /// Reads `input`, which errors call `path`.

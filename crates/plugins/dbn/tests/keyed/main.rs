@@ -2,6 +2,7 @@
 
 mod actions;
 mod discrete;
+mod one_pass;
 mod presence;
 mod settings;
 mod textbook;
