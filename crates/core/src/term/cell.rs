@@ -148,16 +148,20 @@ impl Cell {
         Self(self.0 >> 32 << 32 | u64::from(symbol.0))
     }
 
+    /// Whether it is a number, or an atom among `symbols` symbols. Their bits lie below all others'.
+    #[inline(always)]
+    pub(super) fn is_plain_leaf(self, symbols: usize) -> bool {
+        self.0 < TAGGED + (symbols as u64).min(1 << 32)
+    }
+
     /// Whether the constructors above could have made this cell, given `symbols` symbols.
     #[inline(always)]
     pub(super) fn is_valid(self, symbols: usize) -> bool {
-        self.0 < TAGGED
-            || self.is(STRUCTURE) && (self.0 as u32 as usize) < symbols
-            || self.is_valid_rarity(symbols)
+        self.is(STRUCTURE) && (self.0 as u32 as usize) < symbols || self.is_valid_rarity(symbols)
     }
 
     fn is_valid_rarity(self, symbols: usize) -> bool {
-        let known = |symbol: Symbol| symbol.index() < symbols;
+let known = |symbol: Symbol| symbol.index() < symbols;
         match self.kind() {
             Kind::Number(_) => true,
             Kind::Structure { functor, .. } => known(functor),

@@ -30,11 +30,14 @@ impl<'a> Term<'a> {
     pub fn checked(cells: &'a [Cell], symbols: usize) -> Result<Self, Malformed> {
         let mut missing = 1;
         for (at, cell) in cells.iter().enumerate() {
-            if !cell.is_valid(symbols) {
-                return Err(Malformed::Cell);
+            if !cell.is_plain_leaf(symbols) {
+                if !cell.is_valid(symbols) {
+                    return Err(Malformed::Cell);
+                }
+                missing += cell.children();
             }
-            missing = missing + cell.children() - 1;
-            if missing == 0 {
+            missing -= 1;
+if missing == 0 {
                 return Ok(Self(&cells[..=at]));
             }
         }
