@@ -161,7 +161,7 @@ impl Cell {
     }
 
     fn is_valid_rarity(self, symbols: usize) -> bool {
-let known = |symbol: Symbol| symbol.index() < symbols;
+        let known = |symbol: Symbol| symbol.index() < symbols;
         match self.kind() {
             Kind::Number(_) => true,
             Kind::Structure { functor, .. } => known(functor),

@@ -37,7 +37,7 @@ impl<'a> Term<'a> {
                 missing += cell.children();
             }
             missing -= 1;
-if missing == 0 {
+            if missing == 0 {
                 return Ok(Self(&cells[..=at]));
             }
         }

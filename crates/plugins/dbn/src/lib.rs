@@ -10,6 +10,7 @@ mod hmm;
 mod matrix;
 pub mod network;
 mod presence;
+mod scratch;
 mod small;
 mod summary;
 mod transition;

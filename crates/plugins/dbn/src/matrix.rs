@@ -1,7 +1,8 @@
 //! A square matrix laid out for multiplying a row vector by it.
 
-use std::cell::RefCell;
 use std::ops::Range;
+
+use crate::scratch::with_scratch;
 
 /// Columns that are worked on together: their sums stay in vector registers.
 const LANES: usize = 8;
@@ -65,11 +66,10 @@ impl Matrix {
 
     /// The same for several vectors, which then share each pass over the matrix.
     pub fn apply_all(&self, vectors: &mut [&mut [f64]]) {
-        // Nothing in it outlasts the call; it only spares an allocation.
-        thread_local!(static SCRATCH: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) });
-        SCRATCH.with_borrow_mut(|before| {
-            before.clear();
-            vectors.iter().for_each(|vector| before.extend_from_slice(vector));
+        with_scratch(vectors.len() * self.size, |before| {
+            for (before, vector) in before.chunks_exact_mut(self.size).zip(&*vectors) {
+                before.copy_from_slice(vector);
+            }
             self.multiply(before, vectors);
         });
     }

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::kernel::{CACHE_LINE, Contraction, Offsets};
+use super::kernel::{Contraction, Offsets};
 use super::{MAX_ENTRIES, MAX_WORK};
+use crate::scratch::CACHE_LINE;
 
 /// A variable at one tick: a dimension of a table.
 pub(super) type Axis = usize;

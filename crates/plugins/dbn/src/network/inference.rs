@@ -1,19 +1,15 @@
 //! Exact filtering by the interface algorithm (Murphy, "Dynamic Bayesian Networks", 2002):
 //! the belief is the joint distribution of the variables that the next tick depends on.
 
-use std::cell::RefCell;
 use std::ops::Range;
 
 use super::MAX_ENTRIES;
 use super::circuit::{Axis, TooLarge};
-use super::kernel::CACHE_LINE;
+
 use super::program::{Program, Query};
 use super::slices::{Slice, Sliced};
 
-thread_local! {
-    // All keys and agents on a thread work in this memory. It holds nothing between calls.
-    static SCRATCH: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) };
-}
+use crate::scratch::with_scratch;
 
 /// A network planned for some observed and some reported variables.
 ///
@@ -86,11 +82,8 @@ impl Inference {
             let belief = &mut beliefs[part.belief.clone()];
             let mut run = |first: bool, readings| {
                 let program = part.later.as_ref().filter(|_| !first).unwrap_or(&part.first);
-                SCRATCH.with_borrow_mut(|scratch| {
-                    scratch.resize((program.scratch + CACHE_LINE).max(scratch.len()), 0.0);
-                    let start =
-                        scratch.as_ptr().align_offset(CACHE_LINE * size_of::<f64>()) % CACHE_LINE;
-                    program.run(belief, readings, marginals, &mut scratch[start..])
+                with_scratch(program.scratch, |scratch| {
+                    program.run(belief, readings, marginals, scratch)
                 })
             };
             if !run(first, readings) {

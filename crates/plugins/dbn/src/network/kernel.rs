@@ -2,9 +2,6 @@
 
 use multiversion::multiversion;
 
-/// How many numbers fill a cache line. A table that starts on one has no vector across two.
-pub(super) const CACHE_LINE: usize = 8;
-
 /// Offsets into the two operands of a [`Contraction`].
 pub(super) type Offsets = [u32; 2];
 
