@@ -97,6 +97,7 @@
             <manifestEntries>
               <Automatic-Module-Name>lynceus</Automatic-Module-Name>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+              <Premain-Class>lynceus.Main</Premain-Class>
             </manifestEntries>
           </archive>
         </configuration>

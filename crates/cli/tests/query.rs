@@ -112,3 +112,18 @@ fn an_evidence_file_has_256_mib() {
     assert!(String::from_utf8(output.stderr).unwrap().contains("larger than 256 MiB"));
     assert_eq!(output.status.code(), Some(1));
 }
+
+#[test]
+fn the_references_session_prints_what_it_shows() {
+    let page = include_str!("../../../docs/beliefs-reference.md");
+    let session =
+        page.split("```console\n$ cat case.txt\n").nth(1).unwrap().split("```").next().unwrap();
+    let parts: Vec<_> = session.split("$ lynceus query case.txt ").collect();
+    assert_eq!(parts.len(), 4);
+    for command in &parts[1..] {
+        let (arguments, shown) = command.split_once('\n').unwrap();
+        let arguments =
+            arguments.split(' ').map(|word| word.trim_matches('\'')).collect::<Vec<_>>();
+        assert_eq!(query(parts[0], &arguments).unwrap(), shown);
+    }
+}

@@ -5,6 +5,14 @@ public final class Main {
   private Main() {}
 
   /**
+   * Lets {@code -javaagent:lynceus.jar} put the jar on the class path of a launcher that has no
+   * option for that. Nothing is instrumented.
+   *
+   * @param options ignored
+   */
+  public static void premain(String options) {}
+
+  /**
    * Runs a command and exits with its code.
    *
    * @param arguments the command and its arguments
