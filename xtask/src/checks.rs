@@ -60,7 +60,12 @@ pub fn lint(shell: &Shell, fix: bool) -> Result<()> {
         let check = (!fix).then_some("--check");
         cmd!(shell, "cargo fmt --all {check...} --manifest-path {manifest}").run()?;
         if !fix {
-            cmd!(shell, "cargo clippy --workspace --all-targets --locked --manifest-path {manifest} -- -D warnings").run()?;
+            cmd!(
+                shell,
+                "cargo clippy --workspace --all-targets --locked  --manifest-path {manifest}"
+            )
+            .args(["--", "-D", "warnings"])
+            .run()?;
         }
     }
 

@@ -14,11 +14,10 @@ use crate::progress::Progress;
 const MOST_WARNINGS: usize = 10;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "In a template, {name} stands for the cell in that column, \"{name}\" for the same as a \
-    string, and {#} for the frame's number. A literal with an empty cell is left out.\n\n\
-    Example: lynceus import log.csv --time t --percept 'temp({room}, {read})' --truth 'temp({room}, {real})'"
-)]
+#[command(after_help = "In a template, {name} stands for the cell in that column, \"{name}\" for \
+                        the same as a string, and {#} for the frame's number. A literal with an \
+                        empty cell is left out.\n\nExample: lynceus import log.csv --time t \
+                        --percept 'temp({room}, {read})' --truth 'temp({room}, {real})'")]
 pub struct Options {
     /// The CSV log, or - for standard input
     log: PathBuf,

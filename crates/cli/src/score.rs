@@ -72,7 +72,8 @@ pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
         std::fs::write(path, svg).with_context(|| format!("cannot write {}", path.display()))?;
     }
     let no_truth = format!(
-        "no line of {} has \"truth\", so no error can be measured; add it, or inject noise into a clean trace",
+        "no line of {} has \"truth\", so no error can be measured; add it, or inject noise into a \
+         clean trace",
         options.trace.display()
     );
     let scores: Vec<(&str, Score)> = scorer.scores().collect();
@@ -81,7 +82,16 @@ pub fn run(options: &Options, catalog: &Catalog<'_>) -> Result<()> {
         crate::warn(vec![no_truth]);
     } else {
         let unjudged = scores.iter().filter(|(_, score)| score.error.corrected.is_none());
-        crate::warn(unjudged.map(|(name, _)| format!("filter `{name}` has no truth to be compared with; compare its pattern with the trace's \"truth\"")).collect());
+        crate::warn(
+            unjudged
+                .map(|(name, _)| {
+                    format!(
+                        "filter `{name}` has no truth to be compared with; compare its pattern \
+                         with the trace's \"truth\""
+                    )
+                })
+                .collect(),
+        );
     }
     let mut out = io::stdout().lock();
     if options.json {
@@ -127,11 +137,15 @@ fn table(name: &str, score: &Score) -> String {
     text.extend(score.calibration.map(|calibration| match calibration {
         Calibration::Probabilities { confidence, accuracy, error } => format!(
             "  It was {} sure and {} right; the calibration error is {}.\n",
-            percent(confidence), percent(accuracy), percent(error)
+            percent(confidence),
+            percent(accuracy),
+            percent(error)
         ),
         Calibration::Deviations { within_one, within_two } => format!(
-            "  The truth was within one deviation {:.0}% of the time (ideally 68%), within two {:.0}% (95%).\n",
-            100.0 * within_one, 100.0 * within_two
+            "  The truth was within one deviation {:.0}% of the time (ideally 68%), within two \
+             {:.0}% (95%).\n",
+            100.0 * within_one,
+            100.0 * within_two
         ),
     }));
     text

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use jni::objects::{JByteArray, JClass, JDoubleArray, JIntArray, JString};
+use jni::Env;
+use jni::objects::{JByteArray, JDoubleArray, JIntArray, JString};
 use jni::sys::{jboolean, jdouble, jint, jlong};
-use jni::{Env, EnvUnowned};
 use lynceus_core::abi::LoadedBeliefs;
 use lynceus_core::beliefs::{
     Atom, BeliefError, BeliefRevision, Claim, Degree, Formula, Literal, Piece, Source, Stance,
@@ -12,7 +12,8 @@ use lynceus_core::beliefs::{
 use lynceus_host::beliefs::BeliefModel;
 
 use crate::catalog::with_catalog;
-use crate::failure::{Code, Failure, Fallible, answer, call};
+use crate::failure::{Code, Failure, Fallible};
+use crate::native::natives;
 use crate::sessions::{self, Service};
 
 // The kinds of a change.
@@ -104,22 +105,10 @@ fn degree(id: jlong, codes: &[u32]) -> Fallible<Option<[f64; 3]>> {
     })
 }
 
-/// Defines a static native method. Its first argument names the JNI environment, or is `_`.
-macro_rules! native {
-    (@run $unowned:ident, _, $body:block) => { answer(&mut $unowned, || $body) };
-    (@run $unowned:ident, $env:ident, $body:block) => { call(&mut $unowned, |$env| $body) };
-    ($(#[$doc:meta])* fn $name:ident<$l:lifetime>($env:tt, $($argument:ident: $kind:ty),*) -> $result:ty $body:block) => {
-        $(#[$doc])*
-        #[unsafe(export_name = concat!("Java_lynceus_NativeBeliefs_", stringify!($name)))]
-        #[allow(non_snake_case)]
-        extern "system" fn $name<$l>(mut env: EnvUnowned<$l>, _: JClass<$l>, $($argument: $kind),*) -> $result {
-            native!(@run env, $env, $body)
-        }
-    };
-}
+natives!(
+    const CLASS: &str = "NativeBeliefs";
 
-native! {
-    fn open<'l>(env, path: JString<'l>, saved: JByteArray<'l>) -> jlong {
+    fn open<'l>(env: &mut Env<'l>, path: JString<'l>, saved: JByteArray<'l>) -> Fallible<jlong> {
         let saved = (!saved.is_null()).then(|| env.convert_byte_array(&saved)).transpose()?;
         let model = match crate::filters::model(env, &path)?.beliefs.clone() {
             Some(model) => model,
@@ -130,92 +119,88 @@ native! {
         };
         start(model, saved)
     }
-}
 
-native! {
-    fn duplicate<'l>(_, id: jlong, with_evidence: jboolean) -> jlong {
+    fn duplicate(id: jlong, with_evidence: jboolean) -> Fallible<jlong> {
         let (model, saved) = with(id, |Beliefs { model, evidence, .. }| {
             Ok((model.clone(), with_evidence.then(|| evidence.save()).transpose()?))
         })?;
         start(model, saved)
     }
-}
 
-native! {
     /// A line for each source: its reliability, a space and its name.
-    fn reliabilities<'l>(env, id: jlong) -> JString<'l> {
+    fn reliabilities<'l>(env: &mut Env<'l>, id: jlong) -> Fallible<JString<'l>> {
         let line = |(source, reliability): &(String, f64)| format!("{reliability} {source}\n");
         let lines: String =
             with(id, |beliefs| Ok(beliefs.model.reliabilities.iter().map(line).collect()))?;
         Ok(env.new_string(lines)?)
     }
-}
 
-native! {
     fn add<'l>(
-        env, id: jlong, formulae: JIntArray<'l>, masses: JDoubleArray<'l>, source: jint, stance: jint
-    ) -> JIntArray<'l> {
+        env: &mut Env<'l>,
+        id: jlong,
+        formulae: JIntArray<'l>,
+        masses: JDoubleArray<'l>,
+        source: jint,
+        stance: jint,
+    ) -> Fallible<JIntArray<'l>> {
         let piece = Piece::from_codes(&codes(env, &formulae)?, &numbers(env, &masses)?)?
             .said_by(Source(source as u32), Stance::try_from(stance as u32)?)?;
         reply_claims(env, with(id, |beliefs| beliefs.evidence.add(piece))?)
     }
-}
 
-native! {
     fn addDistribution<'l>(
-        env, id: jlong, literals: JIntArray<'l>, chances: JDoubleArray<'l>, source: jint
-    ) -> () {
+        env: &mut Env<'l>,
+        id: jlong,
+        literals: JIntArray<'l>,
+        chances: JDoubleArray<'l>,
+        source: jint,
+    ) -> Fallible<()> {
         let pairs = codes(env, &literals)?.into_iter().zip(numbers(env, &chances)?);
         let pairs = pairs.map(|(code, chance)| Ok((Literal::try_from(code)?, chance)));
         let piece = Piece::distribution(&pairs.collect::<Fallible<Vec<_>>>()?)?
             .said_by(Source(source as u32), Stance::Accumulate)?;
         with(id, |beliefs| beliefs.evidence.add(piece).map(drop))
     }
-}
 
-native! {
     /// A negative source stands for any.
-    fn retract<'l>(env, id: jlong, which: JIntArray<'l>, source: jint) -> JIntArray<'l> {
+    fn retract<'l>(
+        env: &mut Env<'l>,
+        id: jlong,
+        which: JIntArray<'l>,
+        source: jint,
+    ) -> Fallible<JIntArray<'l>> {
         let (codes, source) = (codes(env, &which)?, source.try_into().ok().map(Source));
         reply_claims(env, with(id, |beliefs| beliefs.evidence.retract(formula(&codes)?, source))?)
     }
-}
 
-native! {
-    fn oneOf<'l>(env, id: jlong, atoms: JIntArray<'l>) -> JIntArray<'l> {
+    fn oneOf<'l>(env: &mut Env<'l>, id: jlong, atoms: JIntArray<'l>) -> Fallible<JIntArray<'l>> {
         let atoms: Vec<Atom> = codes(env, &atoms)?.into_iter().map(Atom).collect();
         reply_claims(env, with(id, |beliefs| beliefs.evidence.one_of(&atoms))?)
     }
-}
 
-native! {
-    fn setReliability<'l>(_, id: jlong, source: jint, reliability: jdouble) -> () {
+    fn setReliability(id: jlong, source: jint, reliability: jdouble) -> Fallible<()> {
         with(id, |beliefs| beliefs.evidence.set_reliability(Source(source as u32), reliability))
     }
-}
 
-native! {
-    fn query<'l>(env, id: jlong, asked: JIntArray<'l>) -> JDoubleArray<'l> {
+    fn query<'l>(env: &mut Env<'l>, id: jlong, asked: JIntArray<'l>) -> Fallible<JDoubleArray<'l>> {
         let degree = degree(id, &codes(env, &asked)?)?;
         degree.map_or(Ok(JDoubleArray::default()), |degree| reply(env, &degree))
     }
-}
 
-native! {
-    fn measure<'l>(_, id: jlong, literal: jint, which: jint) -> jdouble {
+    fn measure(id: jlong, literal: jint, which: jint) -> Fallible<jdouble> {
         Ok(degree(id, &[literal as u32])?.map_or(f64::NAN, |degree| degree[which as usize]))
     }
-}
 
-native! {
-    fn within<'l>(_, bel: jdouble, pl: jdouble, lower: jdouble, upper: jdouble) -> jboolean {
+    fn within(bel: jdouble, pl: jdouble, lower: jdouble, upper: jdouble) -> Fallible<jboolean> {
         Ok(Degree { bel, pl, conflict: 0.0 }.within(lower, upper))
     }
-}
 
-native! {
     /// For each piece: its source, the counts of its masses and codes, the masses and the codes.
-    fn explain<'l>(env, id: jlong, asked: JIntArray<'l>) -> JDoubleArray<'l> {
+    fn explain<'l>(
+        env: &mut Env<'l>,
+        id: jlong,
+        asked: JIntArray<'l>,
+    ) -> Fallible<JDoubleArray<'l>> {
         let codes = codes(env, &asked)?;
         let mut numbers = Vec::new();
         for piece in with(id, |beliefs| beliefs.evidence.explain(formula(&codes)?))? {
@@ -227,12 +212,11 @@ native! {
         }
         reply(env, &numbers)
     }
-}
 
-native! {
     /// For each change: the literal, its belief and the kind of change.
-    fn changes<'l>(env, id: jlong) -> JDoubleArray<'l> {
-        let (changes, mut undecided) = (with(id, |beliefs| beliefs.evidence.changes())?, Vec::new());
+    fn changes<'l>(env: &mut Env<'l>, id: jlong) -> Fallible<JDoubleArray<'l>> {
+        let (changes, mut undecided) =
+            (with(id, |beliefs| beliefs.evidence.changes())?, Vec::new());
         for (atom, cause) in changes.undecided {
             let kind = if cause == BeliefError::TotalConflict { IN_CONFLICT } else { UNDECIDED };
             if kind == UNDECIDED {
@@ -249,16 +233,12 @@ native! {
         });
         reply(env, judged.chain(undecided).collect::<Vec<_>>().as_flattened())
     }
-}
 
-native! {
-    fn whyUndecided<'l>(env, id: jlong) -> JString<'l> {
+    fn whyUndecided<'l>(env: &mut Env<'l>, id: jlong) -> Fallible<JString<'l>> {
         Ok(env.new_string(with(id, |beliefs| Ok(beliefs.why_undecided.clone()))?)?)
     }
-}
 
-native! {
-    fn save<'l>(env, id: jlong) -> JByteArray<'l> {
+    fn save<'l>(env: &mut Env<'l>, id: jlong) -> Fallible<JByteArray<'l>> {
         Ok(env.byte_array_from_slice(&with(id, |beliefs| beliefs.evidence.save())?)?)
     }
-}
+);

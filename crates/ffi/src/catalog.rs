@@ -4,12 +4,13 @@ use std::cell::RefCell;
 use std::ffi::OsString;
 use std::io;
 
-use jni::objects::{JByteArray, JClass, JObjectArray, JString, JValue};
+use jni::objects::{JByteArray, JObjectArray, JString, JValue};
 use jni::sys::jint;
-use jni::{Env, EnvUnowned, jni_sig, jni_str};
+use jni::{Env, jni_sig, jni_str};
 use lynceus_host::plugins::{Bundled, Catalog};
 
-use crate::failure::{Fallible, call};
+use crate::failure::Fallible;
+use crate::native::natives;
 
 const LIBRARY: &jni::strings::JNIStr = jni_str!("lynceus/NativeLibrary");
 
@@ -45,13 +46,10 @@ pub fn with_catalog<T>(
     work(&Catalog::new(names, fetch, scratch))
 }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_Native_command<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    arguments: JObjectArray<'l, JString<'l>>,
-) -> jint {
-    call(&mut env, |env| {
+natives!(
+    const CLASS: &str = "Native";
+
+    fn command<'l>(env: &mut Env<'l>, arguments: JObjectArray<'l, JString<'l>>) -> Fallible<jint> {
         let mut line = vec![OsString::from("lynceus")];
         for index in 0..arguments.len(env)? {
             line.push(
@@ -62,5 +60,5 @@ extern "system" fn Java_lynceus_Native_command<'l>(
             );
         }
         with_catalog(env, |catalog| Ok(lynceus_cli::run(line, catalog).into()))
-    })
-}
+    }
+);

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jni::objects::{JByteArray, JClass, JString};
+use jni::Env;
+use jni::objects::{JByteArray, JString};
 use jni::sys::{jboolean, jint, jlong};
-use jni::{Env, EnvUnowned};
 use lynceus_core::filter::{Estimates, Measure, Query};
 use lynceus_core::term::{Cell, FrameBuf, Symbols};
 use lynceus_host::latency::Durations;
@@ -16,7 +16,8 @@ use lynceus_host::trace::Recorder;
 
 use crate::catalog::with_catalog;
 use crate::exchange::Exchange;
-use crate::failure::{Code, Fallible, answer, call};
+use crate::failure::{Code, Fallible};
+use crate::native::natives;
 use crate::sessions::{self, Service, Session};
 
 // A status: these flags, and above them the length of the reply.
@@ -26,8 +27,8 @@ const WANTS_RECLAIM: jint = 4;
 const WILL_TIME: jint = 8;
 const FLAG_BITS: u32 = 4;
 
-/// In a corrected frame, this comes before a new term. Any other word is a run of unchanged percepts:
-/// how many, and below that the place of the first.
+/// In a corrected frame, this comes before a new term. Any other word is a run of unchanged
+/// percepts: how many, and below that the place of the first.
 const NEW_TERM: u64 = 0;
 
 pub struct Filters {
@@ -84,15 +85,15 @@ fn status(pipeline: &Pipeline, exchange: &mut Exchange, changed: bool) -> jint {
         | flag(WILL_TIME, pipeline.will_time())
 }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_open<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    path: JString<'l>,
-    agent: JString<'l>,
-    record: JString<'l>,
-) -> jlong {
-    call(&mut env, |env| {
+natives!(
+    const CLASS: &str = "NativeFilters";
+
+    fn open<'l>(
+        env: &mut Env<'l>,
+        path: JString<'l>,
+        agent: JString<'l>,
+        record: JString<'l>,
+    ) -> Fallible<jlong> {
         let agent = agent.try_to_string(env)?;
         let mut pipeline = Pipeline::new(model(env, &path)?, &agent).map_err(Code::Model.of())?;
         if !record.is_null() {
@@ -105,17 +106,10 @@ extern "system" fn Java_lynceus_NativeFilters_open<'l>(
             pipeline,
             whole: Durations::new(1),
         }))))
-    })
-}
+    }
 
-/// Replies with the clock's period in microseconds or 0, and whether time and actions are used.
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_needs<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-) -> jint {
-    answer(&mut env, || {
+    /// Replies with the clock's period in microseconds or 0, and whether time and actions are used.
+    fn needs(id: jlong) -> Fallible<jint> {
         with(id, |Filters { pipeline, .. }, exchange| {
             let period = if let Clock::Every(period) = pipeline.model().clock {
                 period.as_micros() as u64
@@ -126,19 +120,9 @@ extern "system" fn Java_lynceus_NativeFilters_needs<'l>(
                 vec![period, pipeline.uses_time().into(), pipeline.uses_actions().into()];
             Ok(exchange.send())
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_perceive<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    length: jint,
-    now: jlong,
-    last_ns: jlong,
-) -> jint {
-    answer(&mut env, || {
+    fn perceive(id: jlong, length: jint, now: jlong, last_ns: jlong) -> Fallible<jint> {
         with(id, |Filters { pipeline, whole }, exchange| {
             if last_ns > 0 {
                 whole.record(Duration::from_nanos(last_ns as u64));
@@ -148,76 +132,37 @@ extern "system" fn Java_lynceus_NativeFilters_perceive<'l>(
             let changed = pipeline.perceive(now).changed;
             Ok(status(pipeline, exchange, changed))
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_poll<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    now: jlong,
-) -> jint {
-    answer(&mut env, || {
+    fn poll(id: jlong, now: jlong) -> Fallible<jint> {
         with(id, |Filters { pipeline, .. }, exchange| {
             let changed = pipeline.poll(now);
             Ok(status(pipeline, exchange, changed))
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_resend<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-) -> jint {
-    answer(&mut env, || with(id, |filters, exchange| Ok(status(&filters.pipeline, exchange, true))))
-}
+    fn resend(id: jlong) -> Fallible<jint> {
+        with(id, |filters, exchange| Ok(status(&filters.pipeline, exchange, true)))
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_actionStarted<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    action: jlong,
-    length: jint,
-) {
-    answer(&mut env, || {
+    fn actionStarted(id: jlong, action: jlong, length: jint) -> Fallible<()> {
         with(id, |Filters { pipeline, .. }, exchange| {
             pipeline
                 .action_started(action as u64, exchange.term(length, pipeline.symbols().len())?);
             Ok(())
         })
-    });
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_actionEnded<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    action: jlong,
-    succeeded: jboolean,
-) {
-    answer(&mut env, || {
+    fn actionEnded(id: jlong, action: jlong, succeeded: jboolean) -> Fallible<()> {
         with(id, |filters, _| {
             filters.pipeline.action_ended(action as u64, succeeded);
             Ok(())
         })
-    });
-}
+    }
 
-/// Replies with each estimate's group, its percept, the count of its deviations (none for a
-/// probability) and its numbers. An empty request asks for those in view.
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_estimates<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    length: jint,
-) -> jint {
-    answer(&mut env, || {
+    /// Replies with each estimate's group, its percept, the count of its deviations (none for a
+    /// probability) and its numbers. An empty request asks for those in view.
+    fn estimates(id: jlong, length: jint) -> Fallible<jint> {
         with(id, |Filters { pipeline, .. }, exchange| {
             let query = if length == 0 {
                 Query::InView
@@ -241,18 +186,10 @@ extern "system" fn Java_lynceus_NativeFilters_estimates<'l>(
             }
             Ok(exchange.send())
         })
-    })
-}
+    }
 
-/// Replies with whether a filter corrects each of the request's literals.
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_claims<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    length: jint,
-) -> jint {
-    answer(&mut env, || {
+    /// Replies with whether a filter corrects each of the request's literals.
+    fn claims(id: jlong, length: jint) -> Fallible<jint> {
         with(id, |Filters { pipeline, .. }, exchange| {
             let mut literals = FrameBuf::default();
             literals.load(exchange.request(length)?, pipeline.symbols().len())?;
@@ -260,31 +197,16 @@ extern "system" fn Java_lynceus_NativeFilters_claims<'l>(
                 literals.as_frame().iter().map(|literal| pipeline.claims(literal).into()).collect();
             Ok(exchange.send())
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_filtersKind<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    functor: JString<'l>,
-) -> jboolean {
-    call(&mut env, |env| {
+    fn filtersKind<'l>(env: &mut Env<'l>, id: jlong, functor: JString<'l>) -> Fallible<jboolean> {
         with(id, |filters, _| {
             Ok(filters.pipeline.model().claims_functor(&functor.try_to_string(env)?))
         })
-    })
-}
+    }
 
-/// Replies with a name and five figures for the whole frame, then for each filter.
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_latencies<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-) -> jint {
-    answer(&mut env, || {
+    /// Replies with a name and five figures for the whole frame, then for each filter.
+    fn latencies(id: jlong) -> Fallible<jint> {
         with(id, |Filters { pipeline, whole }, exchange| {
             let all = [("total", whole.latency())].into_iter().chain(pipeline.latencies());
             exchange.reply.clear();
@@ -303,18 +225,10 @@ extern "system" fn Java_lynceus_NativeFilters_latencies<'l>(
             }
             Ok(exchange.send())
         })
-    })
-}
+    }
 
-/// The warnings that are due, each ended by a NUL. With `finish`, the run ends first.
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_warnings<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    finish: jboolean,
-) -> JString<'l> {
-    call(&mut env, |env| {
+    /// The warnings that are due, each ended by a NUL. With `finish`, the run ends first.
+    fn warnings<'l>(env: &mut Env<'l>, id: jlong, finish: jboolean) -> Fallible<JString<'l>> {
         with(id, |Filters { pipeline, .. }, _| {
             if finish {
                 pipeline.finish();
@@ -327,68 +241,33 @@ extern "system" fn Java_lynceus_NativeFilters_warnings<'l>(
                     .collect::<String>(),
             )?)
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_reclaim<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-) {
-    answer(&mut env, || {
+    fn reclaim(id: jlong) -> Fallible<()> {
         with(id, |filters, _| {
             filters.pipeline.reclaim();
             Ok(())
         })
-    });
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_reload<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    path: JString<'l>,
-) {
-    call(&mut env, |env| {
+    fn reload<'l>(env: &mut Env<'l>, id: jlong, path: JString<'l>) -> Fallible<()> {
         let model = model(env, &path)?;
         with(id, |filters, _| filters.pipeline.reload(model).map_err(Code::Model.of()))
-    });
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_hasFailed<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-) -> jboolean {
-    answer(&mut env, || with(id, |filters, _| Ok(filters.pipeline.has_failed())))
-}
+    fn hasFailed(id: jlong) -> Fallible<jboolean> {
+        with(id, |filters, _| Ok(filters.pipeline.has_failed()))
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_save<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-) -> JByteArray<'l> {
-    call(&mut env, |env| {
+    fn save<'l>(env: &mut Env<'l>, id: jlong) -> Fallible<JByteArray<'l>> {
         with(id, |filters, _| {
             Ok(env.byte_array_from_slice(&filters.pipeline.save().map_err(Code::State.of())?)?)
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_NativeFilters_restore<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    bytes: JByteArray<'l>,
-) {
-    call(&mut env, |env| {
+    fn restore<'l>(env: &mut Env<'l>, id: jlong, bytes: JByteArray<'l>) -> Fallible<()> {
         with(id, |filters, _| {
             filters.pipeline.restore(&env.convert_byte_array(&bytes)?).map_err(Code::State.of())
         })
-    });
-}
+    }
+);

@@ -8,5 +8,6 @@ mod catalog;
 mod exchange;
 mod failure;
 mod filters;
+mod native;
 mod sessions;
 mod state;

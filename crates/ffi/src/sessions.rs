@@ -3,15 +3,16 @@
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use jni::EnvUnowned;
-use jni::objects::{JByteBuffer, JClass, JString};
+use jni::Env;
+use jni::objects::{JByteBuffer, JString};
 use jni::sys::{jint, jlong};
 use lynceus_core::term::{Symbol, SymbolTable, Symbols};
 
 use crate::beliefs::Beliefs;
 use crate::exchange::Exchange;
-use crate::failure::{Code, Failure, Fallible, answer, call};
+use crate::failure::{Code, Failure, Fallible};
 use crate::filters::Filters;
+use crate::native::natives;
 
 /// What a session serves.
 pub enum Service {
@@ -76,65 +77,33 @@ pub fn with<T>(id: jlong, work: impl FnOnce(&mut Session) -> Fallible<T>) -> Fal
     }
 }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_Native_close<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-) {
-    answer(&mut env, || {
+natives!(
+    const CLASS: &str = "Native";
+
+    fn close(id: jlong) -> Fallible<()> {
         let closed =
             SLOTS.get(slot_of(id)).and_then(|slot| lock(&slot.0).take_if(|(own, _)| *own == id));
         lock(&FREE).extend(closed.as_ref().map(|_| slot_of(id)));
         Ok(())
-    });
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_Native_openSessions<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-) -> jint {
-    answer(
-        &mut env,
-        || Ok(SLOTS.iter().filter(|(_, slot)| lock(&slot.0).is_some()).count() as jint),
-    )
-}
+    fn openSessions() -> Fallible<jint> {
+        Ok(SLOTS.iter().filter(|(_, slot)| lock(&slot.0).is_some()).count() as jint)
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_Native_attach<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    buffer: JByteBuffer<'l>,
-) {
-    call(&mut env, |env| with(id, |session| session.exchange.attach(env, &buffer)));
-}
+    fn attach<'l>(env: &mut Env<'l>, id: jlong, buffer: JByteBuffer<'l>) -> Fallible<()> {
+        with(id, |session| session.exchange.attach(env, &buffer))
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_Native_intern<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    name: JString<'l>,
-) -> jint {
-    call(&mut env, |env| {
+    fn intern<'l>(env: &mut Env<'l>, id: jlong, name: JString<'l>) -> Fallible<jint> {
         with(id, |session| {
             Ok(session.service.symbols()?.intern(&name.try_to_string(env)?).0 as jint)
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_lynceus_Native_name<'l>(
-    mut env: EnvUnowned<'l>,
-    _: JClass<'l>,
-    id: jlong,
-    symbol: jint,
-) -> JString<'l> {
-    call(&mut env, |env| {
+    fn name<'l>(env: &mut Env<'l>, id: jlong, symbol: jint) -> Fallible<JString<'l>> {
         with(id, |session| {
             Ok(env.new_string(session.service.symbols()?.name(Symbol(symbol as u32)))?)
         })
-    })
-}
+    }
+);

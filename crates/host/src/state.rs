@@ -60,7 +60,8 @@ impl State {
         match u32::from_le_bytes(*version) {
             VERSION => saved::restore(body, symbols).map_err(|_| damaged()),
             other => Err(format!(
-                "it has format {other}, and this release reads up to {VERSION}; use a newer Lynceus"
+                "it has format {other}, and this release reads up to {VERSION}; use a newer \
+                 Lynceus"
             )),
         }
     }

@@ -45,7 +45,9 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     let (built, python) = (release.cargo_output(shell), python(shell)?);
     for name in in_rust.iter().filter(|_| !options.no_build) {
         let target = built.join("..");
-        cmd!(shell, "cargo build --release --manifest-path benches/compare/Cargo.toml --target-dir {target} --bin {name}").run()?;
+        cmd!(shell, "cargo build --release --target-dir {target} --bin {name}")
+            .args(["--manifest-path", "benches/compare/Cargo.toml"])
+            .run()?;
     }
 
     let mut rows = String::new();
@@ -95,7 +97,10 @@ pub fn compile_jmh(shell: &Shell, jars: &Jars) -> Result<OsString> {
     let (libraries, classes) = (output.join("lib"), output.join("classes"));
     if !libraries.exists() {
         let (maven, into) = (build::MAVEN, format!("-DoutputDirectory={}", libraries.display()));
-        cmd!(shell, "{maven} --batch-mode --quiet --file benches/jmh/pom.xml dependency:copy-dependencies {into}").quiet().run()?;
+        cmd!(shell, "{maven} --batch-mode --quiet --file benches/jmh/pom.xml")
+            .args(["dependency:copy-dependencies", &into])
+            .quiet()
+            .run()?;
     }
     shell.remove_path(&classes)?;
     let jmh = shell.read_dir(libraries)?;
@@ -104,7 +109,15 @@ pub fn compile_jmh(shell: &Shell, jars: &Jars) -> Result<OsString> {
     )?;
     let (javac, sources) = (jdk_tool("javac"), files(shell, "benches/jmh/src", "java")?);
     let processor = "org.openjdk.jmh.generators.BenchmarkProcessor";
-    cmd!(shell, "{javac} -Xlint:all -Werror -encoding UTF-8 -processor {processor} -cp {class_path} -d {classes} {sources...}").quiet().run()?;
+    cmd!(
+        shell,
+        "{javac} -Xlint:all -Werror -encoding UTF-8 -processor {processor}  -cp {class_path}"
+    )
+    .arg("-d")
+    .arg(classes)
+    .args(sources)
+    .quiet()
+    .run()?;
     Ok(class_path)
 }
 

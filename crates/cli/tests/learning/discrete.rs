@@ -116,8 +116,8 @@ fn what_an_action_rule_explains_is_not_put_down_to_change() {
         line
     };
     let trace: Vec<Value> = (0..4000).map(tick).collect();
-    let settings = "plugin = 'dbn'\nvalues = ['open(D)', '~open(D)']\n\
-        [[filter.f.on]]\naction = 'push'\ntransition = [[0, 1], [1, 0]]\nsuccess = 0.9";
+    let settings = "plugin = 'dbn'\nvalues = ['open(D)', '~open(D)']\n[[filter.f.on]]\naction = \
+                    'push'\ntransition = [[0, 1], [1, 0]]\nsuccess = 0.9";
     for trace in [&trace, &without_truth(&trace)] {
         let fitted = Folder::new().learn(settings, trace);
         assert_within(&fitted["noise"], 0.2, 0.1);

@@ -28,10 +28,17 @@ fn every_dialect_gives_the_same_trace() {
         clean.replace("t,room,read,real", "# T,Room,READ,Real"),
         format!("Logger 7: t room read real\nExported,today,,\n,,,\n{clean}End of log\n"),
         clean.replace("real\n", "real\ns,,°C,°C\n").replace("\n1.5", "\nt,room,read,real\n1.5"),
-        "sep=;\nt;room;read;real\n0,5;hall;21,5;21\n1;Küche 2;#N/A;\u{2212}0,25\n1,5;hall;1.234,5\n".to_owned(),
-        "t,room,read,real\n\"0,5\",hall,\"21,5\",21\n1,Küche 2,,\"-0,25\"\n\"1,5\",hall,\"1 234,5\",\n".to_owned(),
-        ",t,room,read,real\n0,0.5,hall,21.5,21\n1,1,Küche 2,NaN,-0.25\n2,1.5,hall,1234.5,\n".to_owned(),
-        "\"t\" \"room\" \"read\" \"real\"\n\"1\" 0.5 \"hall\"  21.5 21\n\"2\" 1 \"Küche 2\" NA -0.25\n\"3\" 1.5 \"hall\" 1234.5 NA\n".to_owned(),
+        "sep=;\nt;room;read;real\n0,5;hall;21,5;21\n1;Küche \
+         2;#N/A;\u{2212}0,25\n1,5;hall;1.234,5\n"
+            .to_owned(),
+        "t,room,read,real\n\"0,5\",hall,\"21,5\",21\n1,Küche 2,,\"-0,25\"\n\"1,5\",hall,\"1 \
+         234,5\",\n"
+            .to_owned(),
+        ",t,room,read,real\n0,0.5,hall,21.5,21\n1,1,Küche 2,NaN,-0.25\n2,1.5,hall,1234.5,\n"
+            .to_owned(),
+        "\"t\" \"room\" \"read\" \"real\"\n\"1\" 0.5 \"hall\"  21.5 21\n\"2\" 1 \"Küche 2\" NA \
+         -0.25\n\"3\" 1.5 \"hall\" 1234.5 NA\n"
+            .to_owned(),
     ];
     for log in logs {
         assert_eq!(import(&log, &TEMPLATES).as_deref(), Ok(TRACE), "{log}");
@@ -111,8 +118,8 @@ fn rows_group_into_frames_with_actions_and_timestamps() {
     ];
     assert_eq!(
         import(log, &options).unwrap(),
-        "{\"time\":0.0,\"percepts\":[\"step(1)\",\"v(s1,3)\",\"v(s2,4)\"]}\n\
-         {\"time\":1.5,\"actions\":[\"up\"],\"percepts\":[\"step(2)\",\"v(s1,5)\"]}\n"
+        "{\"time\":0.0,\"percepts\":[\"step(1)\",\"v(s1,3)\",\"v(s2,4)\"]}\n{\"time\":1.5,\"\
+         actions\":[\"up\"],\"percepts\":[\"step(2)\",\"v(s1,5)\"]}\n"
     );
     let dated = "t,x\n2024-03-31T01:59:00+01:00,1\n2024-03-31T03:00:00+02:00,2\n";
     assert!(

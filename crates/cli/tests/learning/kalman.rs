@@ -91,8 +91,8 @@ fn angles_and_shifts_are_respected_and_each_variable_gets_its_numbers() {
         line
     };
     let trace: Vec<Value> = (0..4000).map(tick).collect();
-    let settings = "plugin = 'kalman'\npercept = 'pose(X, H)'\nvalue = ['X', 'H']\nperiod = { H = 360 }\n\
-        [[filter.f.on]]\naction = 'go(D)'\nshift = { X = 'D' }";
+    let settings = "plugin = 'kalman'\npercept = 'pose(X, H)'\nvalue = ['X', 'H']\nperiod = { H = \
+                    360 }\n[[filter.f.on]]\naction = 'go(D)'\nshift = { X = 'D' }";
     let folder = Folder::new();
     let fitted = folder.learn(settings, &trace);
     assert_within(&fitted["noise"]["H"], 8.0, 0.05);

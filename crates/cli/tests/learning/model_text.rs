@@ -78,7 +78,8 @@ fn injected_noise_turns_a_clean_trace_into_lessons() {
         doors(0.0).iter().map(|line| json!({ "percepts": line["truth"] })).collect();
     let door = "percept = 'door(S)'\nvalue = 'S'";
     let model = format!(
-        "clock = {{ every = 'frame' }}\n[filter.bad]\nplugin = 'noise'\n{door}\nvalues = ['open', 'shut']\nnoise = 0.2\n[filter.f]\nplugin = 'dbn'\n{door}"
+        "clock = {{ every = 'frame' }}\n[filter.bad]\nplugin = 'noise'\n{door}\nvalues = ['open', \
+         'shut']\nnoise = 0.2\n[filter.f]\nplugin = 'dbn'\n{door}"
     );
     let folder = Folder::new();
     let fitted: Value = toml::from_str(&folder.try_learn(&model, &clean).unwrap().out).unwrap();

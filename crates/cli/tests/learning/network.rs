@@ -4,17 +4,16 @@ use serde_json::Value;
 
 use crate::{Dice, Folder, assert_within, frame, model, without_truth};
 
-const WEATHER: &str = "plugin = 'dbn'\nnetwork = 'weather.bif'\nvalue = 'V'\n\
-    observe = { Umbrella = 'umbrella(V)', Boots = 'boots(V)' }\nreport = { Rain = 'rain(V)' }";
+const WEATHER: &str = "plugin = 'dbn'\nnetwork = 'weather.bif'\nvalue = 'V'\nobserve = { Umbrella \
+                       = 'umbrella(V)', Boots = 'boots(V)' }\nreport = { Rain = 'rain(V)' }";
 
 fn folder(sensor_rows: &str) -> Folder {
     let variables = ["Rain0", "Raint", "Umbrellat", "Bootst"]
         .map(|name| format!("variable {name} {{ type discrete [2] {{ yes, no }}; }}\n"));
     let tables = format!(
-        "probability (Rain0) {{ table 0.5, 0.5; }}\n\
-         probability (Raint | Rain0) {{ (yes) 0.6, 0.4; (no) 0.4, 0.6; }}\n\
-         probability (Umbrellat | Raint) {{ {sensor_rows} }}\n\
-         probability (Bootst | Raint) {{ {sensor_rows} }}\n"
+        "probability (Rain0) {{ table 0.5, 0.5; }}\nprobability (Raint | Rain0) {{ (yes) 0.6, \
+         0.4; (no) 0.4, 0.6; }}\nprobability (Umbrellat | Raint) {{ {sensor_rows} }}\nprobability \
+         (Bootst | Raint) {{ {sensor_rows} }}\n"
     );
     let folder = Folder::new();
     folder.write("weather.bif", variables.concat() + &tables);
@@ -69,7 +68,8 @@ fn a_hidden_constant_is_found_for_each_key() {
         format!("toss({coin},{})", if is_heads { "heads" } else { "tails" })
     };
     let trace: Vec<Value> = (0..60).map(|_| frame((0..100).map(&mut toss), [])).collect();
-    let settings = "plugin = 'dbn'\nnetwork = 'coins.bif'\nvalue = 'V'\nobserve = { Toss = 'toss(C, V)' }\nreport = { Coin = 'coin(C, V)' }";
+    let settings = "plugin = 'dbn'\nnetwork = 'coins.bif'\nvalue = 'V'\nobserve = { Toss = \
+                    'toss(C, V)' }\nreport = { Coin = 'coin(C, V)' }";
     let tables = Folder::new().write("coins.bif", bif).learn(settings, &trace)["tables"].take();
     assert_within(&tables["Coin"][0][1], 0.25, 0.1);
     assert_within(&tables["Tosst"][1][0], 0.9, 0.05);

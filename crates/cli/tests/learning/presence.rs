@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::{Dice, Folder, assert_within, frame, without_truth};
 
-/// Six rooms, each occupied a fifth of the time. With `radius`, only those near a walker are sensed.
+/// Six rooms, each occupied a fifth of the time. With `radius`, only those near a walker are
+/// sensed.
 fn rooms(seed: u64, radius: usize) -> Vec<Value> {
     let (mut dice, mut rooms) = (Dice::new(seed), [false; 6]);
     let tick = |tick: usize| {

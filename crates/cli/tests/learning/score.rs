@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::{Folder, assert_within, frame, lines, model};
 
-const DOOR: &str = "plugin = 'dbn'\npercept = 'door(D, S)'\nvalue = 'S'\nvalues = ['a', 'b']\nnoise = 0.2\nchange = 0.1";
+const DOOR: &str = "plugin = 'dbn'\npercept = 'door(D, S)'\nvalue = 'S'\nvalues = ['a', \
+                    'b']\nnoise = 0.2\nchange = 0.1";
 
 /// A frame for each letter; `-` is no percept, and `?` no truth at all.
 fn letters(readings: &str, truths: &str) -> Vec<Value> {

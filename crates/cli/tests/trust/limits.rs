@@ -100,8 +100,8 @@ fn a_condition_has_200_parts_and_64_variables() {
     on_a_jvm_stack(|| {
         let context = nested("a & (", "a", ")", 99);
         let mut agent = Agent::new(&format!(
-            "clock = 'step(_)'\n[filter.it]\nplugin = 'kalman'\npercept = 'at(V)'\nvalue = 'V'\n\
-             noise = 1\ndrift = 0\ncontext = '{context}'"
+            "clock = 'step(_)'\n[filter.it]\nplugin = 'kalman'\npercept = 'at(V)'\nvalue = \
+             'V'\nnoise = 1\ndrift = 0\ncontext = '{context}'"
         ));
         agent.perceive(&["step(1)", "a", "at(1)"]);
         agent.perceive(&["step(2)", "a", "at(3)"]);
@@ -129,8 +129,8 @@ fn a_model_has_64_mib_and_a_filter_65536_values() {
     assert_refused("not valid TOML", || model(&format!("{}a = 1", "a.".repeat(100_000))));
     let with_values = |count| {
         model(&format!(
-            "clock = 'step(_)'\n[filter.it]\nplugin = 'dbn'\npercept = 'at(V)'\nvalue = 'V'\n\
-             noise = 0.1\nchange = 0.1\nvalues = [{}]",
+            "clock = 'step(_)'\n[filter.it]\nplugin = 'dbn'\npercept = 'at(V)'\nvalue = \
+             'V'\nnoise = 0.1\nchange = 0.1\nvalues = [{}]",
             joined(count, ",\n", |n| n.to_string())
         ))
     };
@@ -144,8 +144,8 @@ fn a_network_is_limited_in_bytes_variables_and_table_size() {
     let path = folder.path().join("large.bif");
     let load = || {
         model(&format!(
-            "clock = 'step(_)'\n[filter.it]\nplugin = 'dbn'\nnetwork = '{}'\nvalue = 'V'\n\
-             observe = {{ V1x = 'a(V)' }}\nreport = {{ V0x = 'b(V)' }}",
+            "clock = 'step(_)'\n[filter.it]\nplugin = 'dbn'\nnetwork = '{}'\nvalue = 'V'\nobserve \
+             = {{ V1x = 'a(V)' }}\nreport = {{ V0x = 'b(V)' }}",
             path.display()
         ))
     };

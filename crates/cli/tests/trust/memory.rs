@@ -56,8 +56,8 @@ fn keys_that_have_drifted_back_to_the_prior_are_dropped() {
         format!("{DISCRETE}noise = 0.1\ntransition = [[0.7, 0.3], [0.3, 0.7]]"),
         format!("{PRESENCE}change = 0.5\nin_view = 'step(K)'"),
         format!("{PRESENCE}change = 0.9\n{RADIUS}"),
-        "plugin = 'dbn'\nnetwork = 'umbrella.bif'\nvalue = 'V'\n\
-         observe = { Umbrella = 'seen(K, V)' }\nreport = { Rain = 'rain(K, V)' }"
+        "plugin = 'dbn'\nnetwork = 'umbrella.bif'\nvalue = 'V'\nobserve = { Umbrella = 'seen(K, \
+         V)' }\nreport = { Rain = 'rain(K, V)' }"
             .to_owned(),
     ];
     for filter in cases {

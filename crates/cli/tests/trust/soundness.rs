@@ -24,8 +24,8 @@ fn repeat(agent: &mut Agent, ticks: std::ops::Range<i64>, percepts: &[&str]) {
 
 #[test]
 fn a_value_that_two_million_readings_denied_can_still_win() {
-    let network = "plugin = 'dbn'\nnetwork = 'constant.bif'\nvalue = 'V'\n\
-                   observe = { Seen = 'seen(V)' }\nreport = { Truth = 'truth(V)' }";
+    let network = "plugin = 'dbn'\nnetwork = 'constant.bif'\nvalue = 'V'\nobserve = { Seen = \
+                   'seen(V)' }\nreport = { Truth = 'truth(V)' }";
     let presence =
         "plugin = 'dbn'\npercept = 'seen(no)'\ndetect = 0.9\nfalse_alarm = 0.1\nchange = 0";
     let cases = [

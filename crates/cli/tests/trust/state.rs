@@ -9,7 +9,8 @@ use lynceus_host::state::{State, StateError, VERSION};
 
 use crate::{Agent, file, text_of};
 
-/// The fixtures were saved after this many lines of the trace, in the middle of a tick with actions.
+/// The fixtures were saved after this many lines of the trace, in the middle of a tick with
+/// actions.
 const SAVED_AFTER: usize = 3;
 
 /// Each kind of statement, as `SavedEvidence.java` writes them. `StateTest.java` restores these.

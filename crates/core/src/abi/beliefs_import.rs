@@ -27,7 +27,8 @@ pub struct LoadedBeliefs {
 unsafe impl Send for LoadedBeliefs {}
 
 impl LoadedBeliefs {
-    /// Starts `plugin`'s calculus with no evidence, from its table in a model that lies in `folder`.
+    /// Starts `plugin`'s calculus with no evidence, from its table in a model that lies in
+    /// `folder`.
     pub fn new(plugin: Plugin, table: &Table, folder: &Path) -> Result<Self, ConfigError> {
         let calls = plugin.module.beliefs().into_option().ok_or_else(|| {
             let name = plugin.name();

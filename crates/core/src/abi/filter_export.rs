@@ -1,8 +1,8 @@
 //! The plugin's side of percept correction: the ABI's calls, made from a [`FilterFactory`].
 //!
-//! The calls are unsafe under one contract, which `filter_import` keeps: a handle is live and of the
-//! right kind, a state is used by one thread at a time, terms are well formed, and the symbols are
-//! lent for the call.
+//! The calls are unsafe under one contract, which `filter_import` keeps: a handle is live and of
+//! the right kind, a state is used by one thread at a time, terms are well formed, and the symbols
+//! are lent for the call.
 
 use std::path::PathBuf;
 

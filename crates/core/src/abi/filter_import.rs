@@ -96,7 +96,8 @@ impl FilterState {
     /// Corrects `step.frame`, and returns the filter's warnings, one a line.
     ///
     /// Each percept of the result is added to `out`. `origin` is told of them in order: the places
-    /// in `step.frame` of a run of unchanged ones, or `None` for a new one. After an error, neither was used.
+    /// in `step.frame` of a run of unchanged ones, or `None` for a new one. After an error, neither
+    /// was used.
     #[inline]
     pub fn correct(
         &mut self,
@@ -106,7 +107,8 @@ impl FilterState {
         mut origin: impl FnMut(Option<Range<usize>>),
     ) -> Result<&str, PluginError> {
         let crossing = crossing(step);
-        // SAFETY: the handle is live and ours alone. The edits are used only while `self` is borrowed.
+        // SAFETY: the handle is live and ours alone. The edits are used only while `self` is
+        // borrowed.
         let edits =
             unsafe { self.calls.correct()(self.handle, &crossing, lend(symbols)) }.into_result()?;
         let cells: &[Cell] = cast_slice(edits.cells.as_slice());

@@ -65,7 +65,8 @@ impl LoadedLearner {
         }
 
         let progress = Progress { listener: std::ptr::from_mut(&mut progress).cast(), tell };
-        // SAFETY: the handle is live and ours alone; the table and the closure are borrowed for the call.
+        // SAFETY: the handle is live and ours alone; the table and the closure are borrowed for the
+        // call.
         let json =
             unsafe { self.calls.finish()(self.handle, lend(symbols), progress) }.into_result()?;
         serde_json::from_str(&json)

@@ -59,7 +59,8 @@ macro_rules! export_module {
     ($module:expr) => {
         #[cfg(panic = "abort")]
         compile_error!(
-            "a panic in this plugin would end the whole agent system; remove `panic = \"abort\"` from the profile"
+            "a panic in this plugin would end the whole agent system; remove `panic = \"abort\"` \
+             from the profile"
         );
 
         /// This crate's plugin, for a test or a program that links it in.

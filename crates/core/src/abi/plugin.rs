@@ -26,12 +26,14 @@ pub enum Incompatible {
     Version(u32, u32),
     /// It does not say how its types are laid out.
     #[error(
-        "expected a record of its types' layout, found none; export it with a macro of lynceus-core"
+        "expected a record of its types' layout, found none; export it with a macro of \
+         lynceus-core"
     )]
     NoLayout,
     /// Its types differ from those of the version that it names.
     #[error(
-        "expected the types of plugin ABI {MAJOR}.{MINOR}, found others in `{0}`; rebuild it against this Lynceus"
+        "expected the types of plugin ABI {MAJOR}.{MINOR}, found others in `{0}`; rebuild it \
+         against this Lynceus"
     )]
     Layout(String),
 }

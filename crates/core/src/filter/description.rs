@@ -17,7 +17,8 @@ pub struct Description {
     /// Whether the filter stands in for a bad sensor. Its input is then the truth, and its output
     /// the raw frame.
     pub injects_noise: bool,
-    /// The files that it was built from; filled in from [`Config::file`](crate::config::Config::file).
+    /// The files that it was built from; filled in from
+    /// [`Config::file`](crate::config::Config::file).
     pub files: Vec<PathBuf>,
 }
 

@@ -26,8 +26,8 @@ use crate::term::Symbols;
 /// Corrects an agent's percepts, a frame at a time.
 ///
 /// One filter serves all the agents that use a model; what it knows of one agent is its
-/// [`State`](Self::State). An error or a panic takes the filter out of service for that agent, whose
-/// percepts then pass uncorrected.
+/// [`State`](Self::State). An error or a panic takes the filter out of service for that agent,
+/// whose percepts then pass uncorrected.
 ///
 /// ```standalone_crate
 /// use lynceus_core::prelude::*;

@@ -18,7 +18,8 @@ use crate::filter::{Claim, Corrections, Description, Estimates, Filter, Query, S
 use crate::fit::Learning;
 use crate::term::{Cell, Symbols};
 
-/// Keys are first looked at for dropping when there are this many, then each time they have doubled.
+/// Keys are first looked at for dropping when there are this many, then each time they have
+/// doubled.
 const FIRST_SWEEP: usize = 4096;
 
 /// The [`Filter`] that runs a [`KeyedFilter`] for each key.
@@ -103,8 +104,8 @@ impl<F: KeyedFilter> Keyed<F> {
         }
     }
 
-    /// Corrects any frame: finds the keys in view, lists their readings, applies the rules, steps the
-    /// keys and reports them.
+    /// Corrects any frame: finds the keys in view, lists their readings, applies the rules, steps
+    /// the keys and reports them.
     #[inline(never)]
     fn correct_in_stages(
         &self,
@@ -222,7 +223,8 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
         reading_order.retain(|&index| layout.channels[index].spec.source != Source::Nothing);
         reading_order.sort_by_key(|&index| !layout.channels[index].has_whole_key);
         let absence = filter.absence();
-        // Such keys are read in every tick, and holding them would only keep them from being dropped.
+        // Such keys are read in every tick, and holding them would only keep them from being
+        // dropped.
         let is_always_read = absence.is_some() && matches!(view, View::Everywhere);
         let keyed = Self {
             tries_one_pass: false,

@@ -90,8 +90,8 @@ pub struct Report<'a, R> {
 }
 
 impl<R> Report<'_, R> {
-    /// Leaves the percept as it was read, which is quicker than writing its value again. False means
-    /// that the frame has none, so the value must be written.
+    /// Leaves the percept as it was read, which is quicker than writing its value again. False
+    /// means that the frame has none, so the value must be written.
     #[inline]
     pub fn keep_reading(&mut self) -> bool {
         self.written.is_kept = self.has_percept;

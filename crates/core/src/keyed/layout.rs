@@ -31,7 +31,8 @@ pub(super) struct Channel {
     pub wildcards: Vec<Vec<Variable>>,
     pub value: Vec<Variable>,
     pub has_whole_key: bool,
-    /// Whether key and value do not suffice to write the percept, so that its last reading is kept.
+    /// Whether key and value do not suffice to write the percept, so that its last reading is
+    /// kept.
     pub carries: bool,
     pub in_place: Option<InPlace>,
 }
@@ -167,7 +168,8 @@ impl KeyPart {
         })
     }
 
-    /// Binds the one free variable so that the part has `value`, taking the part to be linear in it.
+    /// Binds the one free variable so that the part has `value`, taking the part to be linear in
+    /// it.
     fn solve<'a>(&self, bindings: &mut Bindings<'a>, value: Term<'a>) -> Option<()> {
         let Some(free) = (self.expr.variables() - bindings.bound()).iter().next() else {
             return Some(());

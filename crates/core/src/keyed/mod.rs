@@ -114,13 +114,14 @@ pub trait KeyedFilter: Sized + Send + Sync + 'static {
         String::new()
     }
 
-    /// For each variable of `value`, the length of a full turn if it is an angle, for `lynceus score`.
+    /// For each variable of `value`, the length of a full turn if it is an angle, for `lynceus
+    /// score`.
     fn periods(&self) -> Vec<Option<f64>> {
         Vec::new()
     }
 
-    /// Starts fitting the filter's numbers for `lynceus learn`: `keyed::learner::<MyLearner>(config)`,
-    /// with a [`KeyedLearner`].
+    /// Starts fitting the filter's numbers for `lynceus learn`:
+    /// `keyed::learner::<MyLearner>(config)`, with a [`KeyedLearner`].
     fn learner(config: &mut Config<'_>) -> Learning {
         Ok(None)
     }
@@ -179,8 +180,8 @@ pub trait KeyedFilter: Sized + Send + Sync + 'static {
     /// Applies the effect of a rule; they are numbered from 0, as they were added.
     fn act(&self, state: &mut Self::State, rule: usize, bindings: &Bindings<'_>) {}
 
-    /// Makes `state` the mixture of itself and, with the chance `weight`, `other`: an action may not
-    /// have happened. The default keeps the likelier of the two.
+    /// Makes `state` the mixture of itself and, with the chance `weight`, `other`: an action may
+    /// not have happened. The default keeps the likelier of the two.
     fn blend(&self, state: &mut Self::State, other: &Self::State, weight: f64) {
         if weight > 0.5 {
             state.clone_from(other);

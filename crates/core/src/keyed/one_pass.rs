@@ -16,8 +16,8 @@ use crate::filter::{Corrections, Step};
 use crate::term::Symbols;
 
 impl<F: KeyedFilter> Keyed<F> {
-    /// Whether a key's state can depend on nothing in a frame but its own percept, and gains nothing
-    /// from being stepped together with others.
+    /// Whether a key's state can depend on nothing in a frame but its own percept, and gains
+    /// nothing from being stepped together with others.
     pub(super) fn suits_one_pass(&self) -> bool {
         let [channel] = &self.layout.channels[..] else { return false };
         (channel.spec.source, channel.spec.reported) == (Source::Percept, true)

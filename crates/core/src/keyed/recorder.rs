@@ -245,12 +245,20 @@ impl<L: KeyedLearner> Learner for Recording<L> {
                 self.keyed.layout.channels.iter().filter(|c| c.spec.source != Source::Nothing);
             let patterns: Vec<&str> =
                 read.flat_map(|channel| &channel.spec.patterns).map(String::as_str).collect();
-            return Err(format!("no tick has a reading like `{}`; compare the pattern, `clock` and any `context` or `in_view` with the trace", patterns.join("` or `")).into());
+            return Err(format!(
+                "no tick has a reading like `{}`; compare the pattern, `clock` and any `context` \
+                 or `in_view` with the trace",
+                patterns.join("` or `")
+            )
+            .into());
         }
         let mut fitted = self.keyed.filter.learner.fit(&history, symbols, progress)?;
         let [used, left_out] = self.frames;
         if left_out > 0 {
-            fitted.notes.push(format!("The first {used} frames gave {MAX_POINTS} readings; the other {left_out} were left out."));
+            fitted.notes.push(format!(
+                "The first {used} frames gave {MAX_POINTS} readings; the other {left_out} were \
+                 left out."
+            ));
         }
         Ok(fitted)
     }

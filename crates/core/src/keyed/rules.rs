@@ -180,8 +180,9 @@ fn check_names(layout: &Layout, scope: &Scope, mentioned: Variables) -> Result<(
         {
             let (name, other) = (layout.scope.name(name), layout.scope.name(other));
             let message = format!(
-                "in a rule, `{name}` stands for a whole part of the key, and `{other}` selects nothing; \
-                 write `{name}` to select by it, or another name if the rule is for all keys"
+                "in a rule, `{name}` stands for a whole part of the key, and `{other}` selects \
+                 nothing; write `{name}` to select by it, or another name if the rule is for all \
+                 keys"
             );
             return Err(ConfigError::new("when", message));
         }

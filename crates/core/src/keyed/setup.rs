@@ -84,8 +84,8 @@ impl<'s, 'c> Setup<'s, 'c> {
         self.channels.len() - 1
     }
 
-    /// Asks that, if the patterns turn out to have no key, the one state start at the first tick and
-    /// be reported on every tick.
+    /// Asks that, if the patterns turn out to have no key, the one state start at the first tick
+    /// and be reported on every tick.
     pub fn always_on_without_key(&mut self) {
         self.always_on = true;
     }

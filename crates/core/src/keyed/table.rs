@@ -197,8 +197,8 @@ impl<S: Clone, R> Table<S, R> {
         self.touches().get(self.keys.entries[slot].touch as usize)
     }
 
-    /// The slot of `key`, which is the `nth` of a frame. Frames tend to repeat the order of their keys,
-    /// and the touches still have that of the last tick.
+    /// The slot of `key`, which is the `nth` of a frame. Frames tend to repeat the order of their
+    /// keys, and the touches still have that of the last tick.
     #[inline(always)]
     pub fn find_nth(&self, key: &[Cell], nth: usize) -> Option<usize> {
         if let Some(guess) = self.touches.get(nth).map(|touch| touch.slot as usize)

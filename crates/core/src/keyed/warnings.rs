@@ -25,29 +25,33 @@ impl Warning {
     fn message(self) -> &'static str {
         match self {
             Self::Unreadable => {
-                "its value is not one that the filter takes, so it passes unchanged and is no evidence; \
-                 if it is a real value, add it to the model"
+                "its value is not one that the filter takes, so it passes unchanged and is no \
+                 evidence; if it is a real value, add it to the model"
             }
             Self::Disputed => {
-                "one frame has several different readings of its key, so they pass unchanged and are no \
-                 evidence; if they are about different things, name the variable that tells them apart"
+                "one frame has several different readings of its key, so they pass unchanged and \
+                 are no evidence; if they are about different things, name the variable that tells \
+                 them apart"
             }
             Self::Restarted => {
-                "the model calls this reading impossible, so its key starts again; allow for some noise or change"
+                "the model calls this reading impossible, so its key starts again; allow for some \
+                 noise or change"
             }
             Self::NoKey => {
                 "`key` gives it no number, so it passes unchanged; check the percept and `context`"
             }
             Self::NoSinglePlace => {
-                "`context` has several solutions and not exactly one fits, so it passes unchanged; narrow `context`"
+                "`context` has several solutions and not exactly one fits, so it passes unchanged; \
+                 narrow `context`"
             }
             Self::ViewsForgotten => {
-                "the oldest views are being forgotten, so a key that was never reported loses what its absence \
-                 in them taught; to keep that, let `in_view` list the keys with a percept such as `cell(X, Y, _)`"
+                "the oldest views are being forgotten, so a key that was never reported loses what \
+                 its absence in them taught; to keep that, let `in_view` list the keys with a \
+                 percept such as `cell(X, Y, _)`"
             }
             Self::NeverRepeats => {
-                "no key has been read twice, so there is nothing to correct from; if a variable of the pattern \
-                 is a time or a measurement, write `_` in its place"
+                "no key has been read twice, so there is nothing to correct from; if a variable of \
+                 the pattern is a time or a measurement, write `_` in its place"
             }
         }
     }

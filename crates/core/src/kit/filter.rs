@@ -117,7 +117,8 @@ impl Agent {
 }
 
 impl FilterKit {
-    /// Builds `plugin`'s filter from `settings`: the TOML of its table in a model, without `plugin`.
+    /// Builds `plugin`'s filter from `settings`: the TOML of its table in a model, without
+    /// `plugin`.
     pub fn new(plugin: Plugin, settings: &str) -> Result<Self, ConfigError> {
         Self::in_folder(plugin, settings, Path::new("."))
     }

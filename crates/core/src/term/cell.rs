@@ -148,7 +148,8 @@ impl Cell {
         Self(self.0 >> 32 << 32 | u64::from(symbol.0))
     }
 
-    /// Whether it is a number, or an atom among `symbols` symbols. Their bits lie below all others'.
+    /// Whether it is a number, or an atom among `symbols` symbols. Their bits lie below all
+    /// others'.
     #[inline(always)]
     pub(super) fn is_plain_leaf(self, symbols: usize) -> bool {
         self.0 < TAGGED + (symbols as u64).min(1 << 32)

@@ -176,8 +176,8 @@ impl Parser<'_> {
             Some(Some(variable)) => Ok(variable),
             Some(None) => Err(self.error(format!("more than {} variables", super::MAX_VARIABLES))),
             None => Err(self.error(format!(
-                "`{name}` is a variable, and none is allowed here; \
-                 start it with a small letter or put it in double quotes"
+                "`{name}` is a variable, and none is allowed here; start it with a small letter \
+                 or put it in double quotes"
             ))),
         }
     }

@@ -30,7 +30,8 @@ pub struct Column {
 }
 
 impl Column {
-    /// Column `index` of `sample`. A column that does not show its decimal mark has its neighbours'.
+    /// Column `index` of `sample`. A column that does not show its decimal mark has its
+    /// neighbours'.
     pub fn new(
         name: &str,
         index: usize,
@@ -75,7 +76,12 @@ impl Column {
                 "column `{name}` holds numbers, but also the word `{text:.40}`, which is kept"
             ))
         } else {
-            (first != text).then(|| format!("column `{name}` has both `{first:.40}` and `{text:.40}`, which are different values; spell them alike if they are one"))
+            (first != text).then(|| {
+                format!(
+                    "column `{name}` has both `{first:.40}` and `{text:.40}`, which are different \
+                     values; spell them alike if they are one"
+                )
+            })
         };
         self.has_doubted = self.doubt.is_some();
     }
@@ -92,7 +98,8 @@ impl Column {
         match (number::parse(cell, DecimalMark::Point), number::parse(cell, DecimalMark::Comma)) {
             (None, None) if self.is_numeric && !cell.starts_with(char::is_alphabetic) => {
                 Err(format!(
-                    "column `{name}` holds numbers, but `{cell:.40}` is none; correct it, or write \"{{{name}}}\" in quotes to take the column as text"
+                    "column `{name}` holds numbers, but `{cell:.40}` is none; correct it, or \
+                     write \"{{{name}}}\" in quotes to take the column as text"
                 ))
             }
             (None, None) => {
@@ -100,7 +107,8 @@ impl Column {
                 Ok(Some(Value::Text(cell)))
             }
             _ if self.mark.is_some() => Err(format!(
-                "`{cell}` in column `{name}` has another decimal mark than was expected; write all numbers alike, and name their mark with `--decimal`"
+                "`{cell}` in column `{name}` has another decimal mark than was expected; write \
+                 all numbers alike, and name their mark with `--decimal`"
             )),
             (Some(point), Some(comma)) if point == comma => Ok(Some(exact(point, cell))),
             // Files have semicolons because their numbers have commas.
@@ -108,7 +116,8 @@ impl Column {
                 (true, true) => Ok(Some(Value::Number(comma))),
                 (false, false) => Ok(Some(Value::Number(point))),
                 _ => Err(format!(
-                    "`{cell}` in column `{name}` may be {point} or {comma}; pass `--decimal point` for the first or `--decimal comma` for the second"
+                    "`{cell}` in column `{name}` may be {point} or {comma}; pass `--decimal \
+                     point` for the first or `--decimal comma` for the second"
                 )),
             },
             (point, comma) => {

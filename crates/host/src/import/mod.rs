@@ -248,9 +248,14 @@ impl<'a> Frames<'a> {
                 let count = text.parse::<u64>().ok().filter(|_| format.is_none());
                 let counted =
                     count.map(|count| count as f64 / self.options.units_per_second.unwrap_or(1.0));
-                counted.or_else(|| self.timestamps.seconds(text, format)).map(Some).ok_or_else(|| {
-                    format!("`{text:.40}` is no time that can be read one way only; give its format, as in `--time-format \"%d/%m/%Y %H:%M\"`")
-                })
+                counted.or_else(|| self.timestamps.seconds(text, format)).map(Some).ok_or_else(
+                    || {
+                        format!(
+                            "`{text:.40}` is no time that can be read one way only; give its \
+                             format, as in `--time-format \"%d/%m/%Y %H:%M\"`"
+                        )
+                    },
+                )
             }
         }
     }

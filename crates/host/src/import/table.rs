@@ -146,7 +146,8 @@ impl<R: Read> Table<R> {
             if cells.iter().skip(width + offset).any(|cell| !cell.is_empty()) {
                 let count = cells.len() - offset;
                 let message = format!(
-                    "the row has {count} cells, but the header on line {} has {width}; put quotes around cells that hold the delimiter",
+                    "the row has {count} cells, but the header on line {} has {width}; put quotes \
+                     around cells that hold the delimiter",
                     self.header.line
                 );
                 return Err(ImportError::at(line, message));
@@ -173,7 +174,8 @@ impl<R: Read> Table<R> {
             && cells.windows(2).any(could_be_one)
             && !cells.iter().any(has_point)
         {
-            let message = "the row has one cell more than the header; pass `--row-names` if the first is a row name, or put quotes around numbers with a decimal comma";
+            let message = "the row has one cell more than the header; pass `--row-names` if the \
+                           first is a row name, or put quotes around numbers with a decimal comma";
             return Err(ImportError::at(line, message));
         }
         Ok(*self.row_names.insert(has_extra))

@@ -75,7 +75,11 @@ impl Template {
             }
         }
         let literal = FrameBuf::parse([&text], symbols).map_err(|error| {
-            format!("`{}` gives `{text:.80}`, which is no literal: {error}; a column is written as {{name}}", self.source)
+            format!(
+                "`{}` gives `{text:.80}`, which is no literal: {error}; a column is written as \
+                 {{name}}",
+                self.source
+            )
         })?;
         Ok(Some(literal.as_frame().get(0).to_text(symbols)))
     }

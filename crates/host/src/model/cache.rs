@@ -33,7 +33,8 @@ impl Surroundings {
 }
 
 impl Model {
-    /// Loads a model file, or shares the model in use if nothing that it was built from has changed.
+    /// Loads a model file, or shares the model in use if nothing that it was built from has
+    /// changed.
     pub fn shared(path: &Path, catalog: &Catalog<'_>) -> Result<Arc<Self>, ModelError> {
         static IN_USE: Mutex<Vec<(Weak<Model>, Surroundings)>> = Mutex::new(Vec::new());
         let source = Source::read(path)?;

@@ -7,8 +7,10 @@ use lynceus_core::term::{Pattern, Scope, Symbols, Term};
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(super) const CHOICES: &str = "write `clock = \"step(_)\"` for a percept that changes with each reading, \
-    `clock = { every = \"100ms\" }` for the sensor's period, or `clock = { every = \"frame\" }` if each frame is a new reading";
+pub(super) const CHOICES: &str = "write `clock = \"step(_)\"` for a percept that changes with \
+                                  each reading, `clock = { every = \"100ms\" }` for the sensor's \
+                                  period, or `clock = { every = \"frame\" }` if each frame is a \
+                                  new reading";
 
 /// A pattern with variables of its own.
 #[derive(Clone, Debug)]
@@ -91,7 +93,8 @@ impl Clock {
             _ => Err(ConfigError::new(
                 "clock",
                 format!(
-                    "`{every}` is not a period; write one such as \"100ms\" or \"2s\", or \"frame\""
+                    "`{every}` is not a period; write one such as \"100ms\" or \"2s\", or \
+                     \"frame\""
                 ),
             )
             .at("every")),

@@ -130,12 +130,19 @@ impl Model {
         for (name, table) in filter {
             let follows_filter =
                 stages.last().is_some_and(|stage| !stage.description.injects_noise);
-            let stage = Stage::new(&name, table, folder, catalog, &mut symbols).and_then(|stage| match stage {
-                _ if stage.description.injects_noise && follows_filter => {
-                    Err(ConfigError::new("plugin", "noise stands in for a sensor; move this table before the other filters"))
-                }
-                stage => Ok(stage),
-            });
+            let stage =
+                Stage::new(&name, table, folder, catalog, &mut symbols).and_then(
+                    |stage| match stage {
+                        _ if stage.description.injects_noise && follows_filter => {
+                            Err(ConfigError::new(
+                                "plugin",
+                                "noise stands in for a sensor; move this table before the other \
+                                 filters",
+                            ))
+                        }
+                        stage => Ok(stage),
+                    },
+                );
             stages.push(stage.map_err(|error| error.within(&name).within("filter"))?);
         }
         let beliefs = beliefs.map(|table| BeliefModel::new(table, folder, catalog));

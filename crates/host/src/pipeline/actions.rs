@@ -5,8 +5,8 @@ use lynceus_core::filter::{Action, ActionLog};
 use lynceus_core::term::{Frame, FrameBuf, Term, TermBuf};
 use serde::{Deserialize, Serialize};
 
-/// Jason reports an action whose intention was dropped as failed, and it may yet succeed. So many of
-/// the latest failures can still be taken back.
+/// Jason reports an action whose intention was dropped as failed, and it may yet succeed. So many
+/// of the latest failures can still be taken back.
 pub const REVISABLE_FAILURES: usize = 16;
 
 /// How many results wait for a tick at most. Each holds a frame, and a stuck clock takes none.

@@ -122,8 +122,8 @@ impl Doubts {
         self.frames_in_tick = if begins_tick { 0 } else { self.frames_in_tick.saturating_add(1) };
         if let (LONGEST_TICK, Clock::Percept(clock)) = (self.frames_in_tick, &model.clock) {
             out.add(format!(
-                "the clock `{}` has stood still for {LONGEST_TICK} different frames, so only the latest is evidence; \
-                 name a percept that changes with each reading",
+                "the clock `{}` has stood still for {LONGEST_TICK} different frames, so only the \
+                 latest is evidence; name a percept that changes with each reading",
                 clock.text
             ));
         }
@@ -166,14 +166,25 @@ impl Unmet {
 
     fn tell(&self, model: &Model, out: &mut Warnings) {
         let cause = match &self.near_miss {
-            Some(percept) => format!("the nearest percept is `{percept}`; check the name, the arguments and the namespace"),
+            Some(percept) => format!(
+                "the nearest percept is `{percept}`; check the name, the arguments and the \
+                 namespace"
+            ),
             None if self.may_be_absent => return,
-            None => "no percept is like it; check the name, and that the architecture that adds it is listed before ours".to_owned(),
+            None => "no percept is like it; check the name, and that the architecture that adds \
+                     it is listed before ours"
+                .to_owned(),
         };
         let (text, frames) = (&self.text, self.misses);
         out.add(match self.stage {
-            None => format!("the clock `{text}` has matched nothing in {frames} frames, so nothing is corrected: {cause}"),
-            Some(stage) => format!("filter `{}`: `{text}` has matched nothing in {frames} frames: {cause}", model.stages[stage].name),
+            None => format!(
+                "the clock `{text}` has matched nothing in {frames} frames, so nothing is \
+                 corrected: {cause}"
+            ),
+            Some(stage) => format!(
+                "filter `{}`: `{text}` has matched nothing in {frames} frames: {cause}",
+                model.stages[stage].name
+            ),
         });
     }
 }

@@ -172,7 +172,8 @@ impl Pipeline {
     fn shed_actions(&mut self) {
         if self.course.actions.shed() {
             self.warnings.add(format!(
-                "over {} actions have ended without a tick, so the oldest are forgotten; check `clock`",
+                "over {} actions have ended without a tick, so the oldest are forgotten; check \
+                 `clock`",
                 actions::MAX_WAITING
             ));
         }
@@ -206,7 +207,8 @@ impl Pipeline {
         self.model.stages.iter().any(|stage| stage.claims(percept))
     }
 
-    /// Each filter's name and latency so far. When frames come very fast, a sample of them is timed.
+    /// Each filter's name and latency so far. When frames come very fast, a sample of them is
+    /// timed.
     pub fn latencies(&self) -> impl Iterator<Item = (&str, Latency)> {
         self.model
             .stages

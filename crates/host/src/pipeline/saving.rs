@@ -63,8 +63,8 @@ impl Pipeline {
         saved::save(&saved, &self.symbols).map_err(damaged)
     }
 
-    /// Takes up the state that [`save`](Self::save) wrote under the same model. The next frame begins
-    /// a tick if the clock is periodic. Symbol ids change. After an error, nothing has.
+    /// Takes up the state that [`save`](Self::save) wrote under the same model. The next frame
+    /// begins a tick if the clock is periodic. Symbol ids change. After an error, nothing has.
     pub fn restore(&mut self, bytes: &[u8]) -> Result<(), PipelineError> {
         self.transplant(self.model.clone(), bytes, Missing::Refuse)?;
         // The frame that stood when the state was saved is no reading of the present.
@@ -116,7 +116,8 @@ impl Pipeline {
         if missing == Missing::Refuse && !(same_clock && same_filters) {
             let names: Vec<_> = filters.iter().map(|filter| filter.name.as_str()).collect();
             return Err(PipelineError(format!(
-                "the state was saved under another model (a tick {clock}; filters: {}); use that model, or start afresh",
+                "the state was saved under another model (a tick {clock}; filters: {}); use that \
+                 model, or start afresh",
                 names.join(", ")
             )));
         }

@@ -1,7 +1,7 @@
 //! Loading a shared library without trusting its file.
 //!
-//! The system's loader raises SIGBUS on a library that is cut short, or overwritten while in use. So
-//! the bytes are checked, a private copy is loaded, and nothing is ever unloaded.
+//! The system's loader raises SIGBUS on a library that is cut short, or overwritten while in use.
+//! So the bytes are checked, a private copy is loaded, and nothing is ever unloaded.
 
 use std::collections::BTreeMap;
 use std::env::consts;
@@ -34,11 +34,15 @@ pub enum LibraryError {
     TooLarge(u64),
     /// It is not whole.
     #[error(
-        "expected a whole shared library, found a truncated or damaged one ({0}); copy or build it again"
+        "expected a whole shared library, found a truncated or damaged one ({0}); copy or build \
+         it again"
     )]
     Truncated(String),
     /// It is for another system or CPU.
-    #[error("expected a library for {expected}, found one for {0}; build it for this machine", expected = platform(BinaryFormat::native_object(), ARCHITECTURE))]
+    #[error(
+        "expected a library for {expected}, found one for {0}; build it for this machine",
+        expected = platform(BinaryFormat::native_object(), ARCHITECTURE)
+    )]
     Platform(String),
     /// It exports no plugin, or several.
     #[error("expected one Lynceus plugin in it, found {0}; use one export macro of lynceus-core")]

@@ -47,7 +47,8 @@ impl fmt::Display for Origin {
 pub enum FindError {
     /// No plugin has the name.
     #[error(
-        "{0}; a name is looked up in `plugins/` beside the model, then in {PATH_VARIABLE}, then among the bundled ones"
+        "{0}; a name is looked up in `plugins/` beside the model, then in {PATH_VARIABLE}, then \
+         among the bundled ones"
     )]
     Unknown(String),
     /// The library does not load.

@@ -132,7 +132,9 @@ impl Scorer {
             }
         }
         if panels.is_empty() {
-            return Err("there is nothing to plot: no percept of a filter lies in the chosen keys and frames".to_owned());
+            return Err("there is nothing to plot: no percept of a filter lies in the chosen \
+                        keys and frames"
+                .to_owned());
         }
         plot::draw(&panels).map_err(|error| error.to_string())
     }

@@ -65,7 +65,8 @@ fn new_file(folder: &Path, agent: &str) -> io::Result<(PathBuf, File)> {
         folder.join(if run == 1 { format!("{name}.jsonl") } else { format!("{name}.{run}.jsonl") })
     });
     let mut attempts = paths.map(|path| File::create_new(&path).map(|file| (path, file)));
-    attempts.find(|attempt| !matches!(attempt, Err(error) if error.kind() == io::ErrorKind::AlreadyExists)).expect("the numbers never end")
+    let is_taken = |error: &io::Error| error.kind() == io::ErrorKind::AlreadyExists;
+    attempts.find(|attempt| !attempt.as_ref().is_err_and(is_taken)).expect("the numbers never end")
 }
 
 /// Flushes whenever the queue runs dry, so that a kill loses next to nothing.

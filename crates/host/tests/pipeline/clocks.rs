@@ -80,7 +80,8 @@ fn an_action_belongs_to_the_first_tick_after_its_start_however_late_its_result()
 
 #[test]
 fn filters_run_in_the_order_written_each_on_the_last_ones_output() {
-    let translate = "[filter.z]\nplugin = 'dbn'\npercept = 'cell(X, C)'\nvalue = 'C'\nvalues = ['gold', 'empty']
+    let translate = "[filter.z]\nplugin = 'dbn'\npercept = 'cell(X, C)'\nvalue = 'C'\nvalues = \
+                     ['gold', 'empty']
         readings = ['shiny', 'dull']\nconfusion = [[1, 0], [0, 1]]\nchange = 1\n";
     let mut agent = pipeline(&format!("{STEP}{translate}{CELLS}"));
     assert_eq!(perceive(&mut agent, "a cell(1,shiny) step(1)", 0), "a cell(1,gold) step(1)");
@@ -93,11 +94,13 @@ fn what_keeps_matching_nothing_is_reported_once_with_the_likely_cause() {
     for (frame, warning) in [
         (
             "steps(#) cell(1,gold)",
-            "the clock `step(_)` has matched nothing in 50 frames, so nothing is corrected: the nearest percept is `steps(0)`",
+            "the clock `step(_)` has matched nothing in 50 frames, so nothing is corrected: the \
+             nearest percept is `steps(0)`",
         ),
         (
             "step(#) cell(1,2,gold)",
-            "filter `cells`: `cell(X, C)` has matched nothing in 50 frames: the nearest percept is `cell(1,2,gold)`",
+            "filter `cells`: `cell(X, C)` has matched nothing in 50 frames: the nearest percept \
+             is `cell(1,2,gold)`",
         ),
         (
             "step(1) cell(1,gold) time(#)",

@@ -26,7 +26,8 @@ values = ['empty', 'obstacle', 'gold', 'miner']
 noise = 0.1
 change = 0
 ";
-const PICK: &str = "[[filter.cells.on]]\naction = 'pick'\nwhen = 'at(X)'\nbecomes = { gold = 'empty' }\nsuccess = 0.5\n";
+const PICK: &str = "[[filter.cells.on]]\naction = 'pick'\nwhen = 'at(X)'\nbecomes = { gold = \
+                    'empty' }\nsuccess = 0.5\n";
 
 fn model(text: &str) -> Result<Model, ModelError> {
     let source = Source { path: "m.toml".into(), text: text.to_owned() };

@@ -5,8 +5,8 @@ use rand_pcg::Pcg64;
 
 use crate::*;
 
-/// A seeded life, with half-written frames, idle cycles, late results and reclaimed symbols. Returns
-/// each different output in turn.
+/// A seeded life, with half-written frames, idle cycles, late results and reclaimed symbols.
+/// Returns each different output in turn.
 fn live(agent: &mut Pipeline, seed: u64) -> Vec<String> {
     let rng = &mut Pcg64::seed_from_u64(seed);
     let (mut step, mut micros, mut running, mut outputs) = (0, 0, Vec::new(), Vec::new());

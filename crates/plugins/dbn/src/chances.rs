@@ -94,7 +94,8 @@ pub fn either<A, B>(
         ((a, None), (b, None)) => Err(ConfigError::new(
             a,
             format!(
-                "add `{a}`, {meaning}, or a matrix `{b}`; `lynceus learn` can fit them to a recording"
+                "add `{a}`, {meaning}, or a matrix `{b}`; `lynceus learn` can fit them to a \
+                 recording"
             ),
         )),
         ((a, _), (b, _)) => Err(ConfigError::new(

@@ -80,8 +80,8 @@ pub fn are_literals(setup: &Setup<'_, '_>) -> Result<bool, ConfigError> {
         (None, _) => ("percept", "add `percept`, the pattern in which `value` stands"),
         (Some(_), 0) => (
             "value",
-            "add `value`, the name of the noisy variable; a percept that is only present or absent \
-             takes `detect` and `false_alarm` in place of `values` and `noise`",
+            "add `value`, the name of the noisy variable; a percept that is only present or \
+             absent takes `detect` and `false_alarm` in place of `values` and `noise`",
         ),
         (Some(_), _) => ("value", "`dbn` filters one variable; write a filter for each"),
     };
@@ -96,7 +96,8 @@ fn sensor(settings: &mut Settings, values: usize, readings: usize) -> Result<Sen
     )? {
         Either::First(_) if settings.readings.is_some() => Err(ConfigError::new(
             "noise",
-            "with `readings`, give `confusion` in place of `noise`: a row for each value, a column for each reading",
+            "with `readings`, give `confusion` in place of `noise`: a row for each value, a \
+             column for each reading",
         )),
         Either::First(noise) => Ok(Sensor::Even {
             right: 1.0 - chances::chance("noise", noise)?,
@@ -136,7 +137,11 @@ impl KeyedFilter for Discrete {
     fn new(mut settings: Settings, setup: &mut Setup<'_, '_>) -> Result<Self, ConfigError> {
         let are_literals = are_literals(setup)?;
         let listed = settings.values.as_ref().ok_or_else(|| {
-            ConfigError::new("values", "add `values`, the list of possible values; `lynceus learn` can find them in a recording")
+            ConfigError::new(
+                "values",
+                "add `values`, the list of possible values; `lynceus learn` can find them in a \
+                 recording",
+            )
         })?;
         let values = Values::new(setup.config, "values", listed, are_literals)?;
         let readings = match &settings.readings {

@@ -74,7 +74,8 @@ impl Matrix {
         });
     }
 
-    /// Sets each of `out` to the matrix's product with one of the vectors that lie end to end in `before`.
+    /// Sets each of `out` to the matrix's product with one of the vectors that lie end to end in
+    /// `before`.
     #[inline]
     pub fn multiply(&self, before: &[f64], out: &mut [&mut [f64]]) {
         match &self.storage {
@@ -164,7 +165,8 @@ impl Panel {
         self.store(even, out);
     }
 
-    /// The same for four vectors at once. Each sum has a name: in an array they would stay in memory.
+    /// The same for four vectors at once. Each sum has a name: in an array they would stay in
+    /// memory.
     #[inline(always)]
     fn multiply_four(&self, before: &[f64], out: &mut [&mut [f64]; 4], add: impl MulAdd) {
         let size = out[0].len();

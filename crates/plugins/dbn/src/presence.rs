@@ -45,8 +45,8 @@ pub fn named(key: &str, text: &str) -> Result<usize, ConfigError> {
 fn required(key: &str, value: Option<f64>, when: &str) -> Result<f64, ConfigError> {
     let missing = || {
         let message = format!(
-            "add `{key}`, the chance that the percept is reported when it is {when}; or, if it has a noisy \
-             variable, name that in `value`"
+            "add `{key}`, the chance that the percept is reported when it is {when}; or, if it \
+             has a noisy variable, name that in `value`"
         );
         ConfigError::new(key, message)
     };
@@ -106,8 +106,9 @@ impl KeyedFilter for Presence {
             Some(if self.holds(belief) { PRESENT } else { ABSENT })
         });
         format!(
-            "It is present or absent, and its absence is evidence too. The sensor reports it {} of the time when \
-             it is true, and {} when it is false.\nIt is passed on while its probability is at least {}.\n{lag}",
+            "It is present or absent, and its absence is evidence too. The sensor reports it {} \
+             of the time when it is true, and {} when it is false.\nIt is passed on while its \
+             probability is at least {}.\n{lag}",
             summary::percent(self.hmm.likelihood(PRESENT, PRESENT)),
             summary::percent(self.hmm.likelihood(ABSENT, PRESENT)),
             self.min_confidence,

@@ -11,7 +11,8 @@ pub const MAX_VALUES: usize = 1 << 16;
 pub struct Values {
     pub texts: Vec<String>,
     pub terms: Vec<TermBuf>,
-    /// Most values of one cell, each at its [`slot`](Self::slot): a look without a branch to mispredict.
+    /// Most values of one cell, each at its [`slot`](Self::slot): a look without a branch to
+    /// mispredict.
     slots: Vec<Option<(Cell, u32)>>,
     places: foldhash::HashMap<Box<[Cell]>, usize>,
     are_literals: bool,

@@ -123,8 +123,8 @@ impl Solver {
 
     fn too_hard(&self, atoms: usize) -> BeliefError {
         BeliefError::TooHard(format!(
-            "an exact answer over {atoms} interlinked atoms passes the budget of {} diagram nodes; \
-             simplify the query or the evidence, or raise max_nodes in [beliefs]",
+            "an exact answer over {atoms} interlinked atoms passes the budget of {} diagram \
+             nodes; simplify the query or the evidence, or raise max_nodes in [beliefs]",
             self.max_nodes
         ))
     }

@@ -136,7 +136,8 @@ impl Axis {
         }
     }
 
-    /// The probability that a reading is sound, if it lies `innovation` from a belief of `variance`.
+    /// The probability that a reading is sound, if it lies `innovation` from a belief of
+    /// `variance`.
     #[inline]
     pub fn trust(&self, innovation: f64, variance: f64) -> f64 {
         if self.outliers == 0.0 {

@@ -67,7 +67,8 @@ impl Settings {
                 Some(missing) => Err(ConfigError::new(
                     key,
                     format!(
-                        "add `{key}` for `{}`, the standard deviation of {meaning}; `lynceus learn` can fit it to a recording",
+                        "add `{key}` for `{}`, the standard deviation of {meaning}; `lynceus \
+                         learn` can fit it to a recording",
                         names[missing]
                     ),
                 )),

@@ -38,6 +38,7 @@ pub fn of(name: &str, axis: &Axis) -> String {
     };
     let settled = lynceus_core::fit::rounded(settled);
     text + &format!(
-        "\nRead every tick, its estimate is good to {settled}, and nine tenths of a real change take {lag} to show."
+        "\nRead every tick, its estimate is good to {settled}, and nine tenths of a real change \
+         take {lag} to show."
     )
 }

@@ -75,7 +75,8 @@ fn a_later_reading_of_a_tick_replaces_the_earlier() {
 
 #[test]
 fn each_variable_and_each_key_has_its_own_filter() {
-    let settings = "percept = 'pose(Id, X, H)'\nvalue = ['X', 'H']\nnoise = { X = 1, H = 2 }\ndrift = 0\nperiod = { H = 360 }";
+    let settings = "percept = 'pose(Id, X, H)'\nvalue = ['X', 'H']\nnoise = { X = 1, H = 2 \
+                    }\ndrift = 0\nperiod = { H = 360 }";
     let mut agent = FilterKit::new(lynceus_kalman::plugin(), settings).unwrap();
     agent.tick(&["pose(a,0,350)", "pose(b,100,90)"]);
     assert_eq!(
@@ -137,7 +138,8 @@ fn a_held_key_coasts_on_its_velocity() {
 #[test]
 fn actions_shift_the_estimate_unless_they_fail() {
     let mut agent = agent(
-        "noise = 1\ndrift = 0\nhold = 9\n[[on]]\naction = 'go(D)'\nshift = { X = 'D / 2' }\n[[on]]\naction = 'hop'\nshift = { X = 4 }\nsuccess = 0.75",
+        "noise = 1\ndrift = 0\nhold = 9\n[[on]]\naction = 'go(D)'\nshift = { X = 'D / 2' \
+         }\n[[on]]\naction = 'hop'\nshift = { X = 4 }\nsuccess = 0.75",
     );
     read(&mut agent, 0.0);
     agent.act("go(6)", true);

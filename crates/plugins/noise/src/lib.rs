@@ -1,7 +1,7 @@
 //! Seeded noise: a filter that turns good sensors into bad ones.
 //!
-//! Invariants: the noise is a function of the seed, the agent's name, the tick and the percept. So a
-//! run can be repeated, a frame given twice is spoiled in the same way, and neither the order of
+//! Invariants: the noise is a function of the seed, the agent's name, the tick and the percept. So
+//! a run can be repeated, a frame given twice is spoiled in the same way, and neither the order of
 //! percepts nor the scheduling of agents matters.
 
 mod dice;
@@ -136,8 +136,13 @@ impl Noise {
                 for fault in faults {
                     let error = fault.bias + fault.deviation * dice.normal();
                     match bindings.number(fault.variable).map(|truth| truth + error) {
-                        Some(reading) if reading.is_finite() => bindings.bind_number(fault.variable, reading),
-                        _ => out.warn("a value that is no number passes without noise; list `values` to have it misread"),
+                        Some(reading) if reading.is_finite() => {
+                            bindings.bind_number(fault.variable, reading)
+                        }
+                        _ => out.warn(
+                            "a value that is no number passes without noise; list `values` to \
+                             have it misread",
+                        ),
                     }
                 }
                 Some(own)

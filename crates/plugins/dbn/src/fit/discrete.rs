@@ -90,7 +90,9 @@ impl KeyedLearner for DiscreteLearner {
         let (all, unlisted) =
             (read.clone().count(), read.filter(|point| codes(point).0 == UNKNOWN).count());
         if unlisted == all {
-            return Err("no reading is among the listed ones; remove `values` and `readings` to have them found".into());
+            return Err("no reading is among the listed ones; remove `values` and `readings` to \
+                        have them found"
+                .into());
         }
 
         let spelled = |term: &lynceus_core::term::TermBuf| {
@@ -104,7 +106,10 @@ impl KeyedLearner for DiscreteLearner {
         let is_named =
             (0..readings.len()).any(|reading| problem.spelled(reading as u16) != UNKNOWN);
         if !is_named && history.points().all(|point| codes(point).1 == UNKNOWN) {
-            let rough = self.confusion.clone().ok_or("with no truth, nothing says which value a reading stands for; give a rough `confusion` to start from")?;
+            let rough = self.confusion.clone().ok_or(
+                "with no truth, nothing says which value a reading stands for; give a rough \
+                 `confusion` to start from",
+            )?;
             let rough = chances::rows("confusion", rough, values.len(), readings.len())?;
             problem.start.confusion = normalised(&rough.concat(), readings.len(), 0.01);
         }
@@ -135,7 +140,8 @@ impl DiscreteLearner {
             .map_or(seen.cells(), |literals| literals.terms[seen.pattern()].as_term().cells())
     }
 
-    /// The values and the readings. Those that the model does not list are found, and set in `found`.
+    /// The values and the readings. Those that the model does not list are found, and set in
+    /// `found`.
     fn alphabets(
         &self,
         history: &History,
@@ -163,7 +169,8 @@ impl DiscreteLearner {
         match values.len().max(readings.len()) {
             ..=MAX_VALUES => Ok((values, readings)),
             count => Err(format!(
-                "the model lists {count} values, and at most {MAX_VALUES} can be fitted; merge some"
+                "the model lists {count} values, and at most {MAX_VALUES} can be fitted; merge \
+                 some"
             )
             .into()),
         }
@@ -180,9 +187,20 @@ fn list(
     let spell = |cells| (Term::new(cells).as_number(), Term::new(cells).to_text(symbols));
     let mut terms: Vec<(Option<f64>, String)> = terms.into_iter().map(spell).collect();
     match terms.len() {
-        ..2 => return Err(format!("the trace shows only one value; list the others in `{key}`, or record for longer").into()),
+        ..2 => {
+            return Err(format!(
+                "the trace shows only one value; list the others in `{key}`, or record for longer"
+            )
+            .into());
+        }
         2..=MAX_VALUES => {}
-        count => return Err(format!("the trace has {count} different values, and at most {MAX_VALUES} can be fitted; for measurements, use the plugin `kalman`").into()),
+        count => {
+            return Err(format!(
+                "the trace has {count} different values, and at most {MAX_VALUES} can be fitted; \
+                 for measurements, use the plugin `kalman`"
+            )
+            .into());
+        }
     }
     let rank = |number: Option<f64>| number.unwrap_or(f64::INFINITY);
     terms.sort_by(|a, b| rank(a.0).total_cmp(&rank(b.0)).then_with(|| a.1.cmp(&b.1)));

@@ -23,8 +23,8 @@ pub enum Objective {
 }
 
 impl Objective {
-    /// The value that the belief is sure of after `step`. Only its row of a matrix then counts, which
-    /// makes counting linear in the values.
+    /// The value that the belief is sure of after `step`. Only its row of a matrix then counts,
+    /// which makes counting linear in the values.
     #[inline(always)]
     fn certainty(self, step: &Step) -> Option<usize> {
         (self == Self::Likelihood && step.truth != UNKNOWN).then_some(step.truth.into())

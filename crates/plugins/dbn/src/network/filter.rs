@@ -35,9 +35,8 @@ pub struct Settings {
 
 #[derive(Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
-#[serde(
-    expecting = "expected a pattern, a list of literals, or a table such as { action = \"move(V)\" }"
-)]
+#[serde(expecting = "expected a pattern, a list of literals, or a table such as { action = \
+                     \"move(V)\" }")]
 enum Observation {
     Percept(Strings),
     Action { action: Strings },
@@ -87,7 +86,8 @@ impl Settings {
             let (height, width) = (node.table.len() / node.states.len(), node.states.len());
             if rows.len() != height {
                 let message = format!(
-                    "`{name}` has {} rows; expected {height}, one for each choice of its parents' states",
+                    "`{name}` has {} rows; expected {height}, one for each choice of its parents' \
+                     states",
                     rows.len()
                 );
                 return Err(ConfigError::new("tables", message).at(name));

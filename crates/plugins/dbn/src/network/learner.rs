@@ -87,14 +87,18 @@ impl KeyedLearner for NetworkLearner {
             forgetting = FORGETTING[chosen];
             let share = |errors: &Errors| percent(errors.iter().sum::<f64>() / judged as f64);
             fitted.notes.push(format!(
-                "Counted from the truth{}. On held-out stretches of time, {} of the reports are wrong, against {} from each tick's readings alone.",
+                "Counted from the truth{}. On held-out stretches of time, {} of the reports are \
+                 wrong, against {} from each tick's readings alone.",
                 if chosen > 0 { ", then made to rely less on the past" } else { "" },
                 share(&errors[chosen]),
                 share(&errors[FORGETTING.len() - 1]),
             ));
         }
         if left_out > 0 {
-            fitted.notes.push(format!("{left_out} ticks were left out, in which the unknown variables have over {MAX_CASES} joint states."));
+            fitted.notes.push(format!(
+                "{left_out} ticks were left out, in which the unknown variables have over \
+                 {MAX_CASES} joint states."
+            ));
         }
         let numbers = training.numbers(&counts, forgetting);
         let nodes = self.0.network.bif.nodes.iter().enumerate();
@@ -184,7 +188,10 @@ impl NetworkLearner {
                     (before, left_out) = (None, left_out + 1);
                     continue;
                 }
-                let tick = training.trellis.tick(before.as_ref(), &evidence).ok_or("the network is too large to be fitted to so many different ticks; use a shorter trace, or add `truth`")?;
+                let tick = training.trellis.tick(before.as_ref(), &evidence).ok_or(
+                    "the network is too large to be fitted to so many different ticks; use a \
+                     shorter trace, or add `truth`",
+                )?;
                 match runs.last_mut().filter(|_| before.is_some()) {
                     Some((_, run)) => run.push(tick),
                     None => runs.push((sequence.stretch, vec![tick])),
@@ -193,7 +200,11 @@ impl NetworkLearner {
             }
         }
         if runs.is_empty() {
-            return Err(format!("in each tick the unknown variables have over {MAX_CASES} joint states; report more of them, and give their `truth`").into());
+            return Err(format!(
+                "in each tick the unknown variables have over {MAX_CASES} joint states; report \
+                 more of them, and give their `truth`"
+            )
+            .into());
         }
         Ok((runs, left_out))
     }
@@ -215,15 +226,19 @@ impl NetworkLearner {
             .flat_map(|sequence| &sequence.moments)
             .all(|moment| moment.readings.iter().all(Option::is_none))
         {
-            return Err(
-                "no reading names a state of the network; compare the file's states with the trace"
-                    .into(),
-            );
+            return Err("no reading names a state of the network; compare the file's states with \
+                        the trace"
+                .into());
         } else if has_hidden
             && !sensors.is_empty()
             && sensors.iter().all(|&node| is_flat(&nodes[node]))
         {
-            return Err(format!("with no truth, the file's tables have to say roughly what a reading means, but the rows of `{}` are all alike; write a rough guess there", nodes[sensors[0]].name).into());
+            return Err(format!(
+                "with no truth, the file's tables have to say roughly what a reading means, but \
+                 the rows of `{}` are all alike; write a rough guess there",
+                nodes[sensors[0]].name
+            )
+            .into());
         }
         Ok(())
     }

@@ -37,7 +37,8 @@ impl Query<'_> {
     }
 }
 
-/// A planned [`Query`]. Ranges are places in the scratch memory, unless they are among the marginals.
+/// A planned [`Query`]. Ranges are places in the scratch memory, unless they are among the
+/// marginals.
 #[derive(Clone, Debug)]
 pub(super) struct Program {
     contractions: Vec<Contraction>,

@@ -109,7 +109,8 @@ impl Sliced {
                 let (first, later) = (&self.bif.nodes[first], &self.bif.nodes[later]);
                 if first.states != later.states {
                     return Err(format!(
-                        "`{}` and `{}` differ in their states; list the same ones in the same order",
+                        "`{}` and `{}` differ in their states; list the same ones in the same \
+                         order",
                         first.name, later.name
                     ));
                 }
@@ -174,8 +175,8 @@ fn classify(
         let Some(slice) = known[node] else {
             let stem = &name[..name.len() - later.len()];
             return Err(format!(
-                "`{name}` could be a constant or a later slice of `{stem}`; \
-                 add `{stem}{first}`, or rename it so that it does not end in `{later}`"
+                "`{name}` could be a constant or a later slice of `{stem}`; add `{stem}{first}`, \
+                 or rename it so that it does not end in `{later}`"
             ));
         };
         for &parent in &bif.nodes[node].parents {

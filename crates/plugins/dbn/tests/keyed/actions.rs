@@ -1,6 +1,7 @@
 use crate::*;
 
-const PICK: &str = "change = 0\n[[on]]\naction = 'pick'\nwhen = 'pos(X, Y)'\nbecomes = { gold = 'empty' }\nsuccess = 0.9";
+const PICK: &str = "change = 0\n[[on]]\naction = 'pick'\nwhen = 'pos(X, Y)'\nbecomes = { gold = \
+                    'empty' }\nsuccess = 0.9";
 
 #[test]
 fn a_rule_applies_once_for_each_success_to_the_keys_that_it_selects() {
@@ -33,7 +34,8 @@ fn a_late_result_recomputes_the_tick() {
 #[test]
 fn after_is_judged_by_the_latest_frame_of_the_tick() {
     let mut miner = cells(
-        "change = 0\n[[on]]\nafter = ['did(dig(X))', 'result(ok)']\nbecomes = { gold = 'empty', empty = 'gold' }",
+        "change = 0\n[[on]]\nafter = ['did(dig(X))', 'result(ok)']\nbecomes = { gold = 'empty', \
+         empty = 'gold' }",
     );
     miner.tick(&["cell(0,0,gold)", "cell(0,5,gold)", "cell(1,0,gold)"]);
     miner.tick(&["did(dig(1))", "result(ok)"]);
@@ -47,7 +49,8 @@ fn after_is_judged_by_the_latest_frame_of_the_tick() {
 #[test]
 fn from_shifts_beliefs_unless_the_way_is_blocked() {
     let mut miner = cells(
-        "change = 0\n[[on]]\naction = 'up'\nwhen = 'not cell(0, -1, obstacle)'\nfrom = { Y = 'Y - 1' }\nsuccess = 0.8",
+        "change = 0\n[[on]]\naction = 'up'\nwhen = 'not cell(0, -1, obstacle)'\nfrom = { Y = 'Y - \
+         1' }\nsuccess = 0.8",
     );
     miner.tick(&["cell(0,-1,gold)", "cell(0,0,empty)"]);
     miner.act("up", true);

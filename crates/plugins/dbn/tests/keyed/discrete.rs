@@ -12,7 +12,8 @@ fn gold_then_empty_twice_gives_the_worked_posteriors() {
 #[test]
 fn the_umbrella_world_gives_russell_and_norvigs_posteriors() {
     let mut guard = agent(
-        "percept = 'sky(S)'\nvalue = 'S'\nvalues = ['rain', 'dry']\nreadings = ['umbrella', 'none']
+        "percept = 'sky(S)'\nvalue = 'S'\nvalues = ['rain', 'dry']\nreadings = ['umbrella', \
+         'none']
          transition = [[0.7, 0.3], [0.3, 0.7]]\nconfusion = [[0.9, 0.1], [0.2, 0.8]]",
     );
     for rain in [0.818182, 0.883357] {
@@ -24,7 +25,8 @@ fn the_umbrella_world_gives_russell_and_norvigs_posteriors() {
 #[test]
 fn a_correction_keeps_wildcards_and_annotations_also_while_held() {
     let mut robot = agent(
-        "percept = 'n::~t(s(K), V, _)'\nvalue = 'V'\nvalues = [1, 'at(\"x\", [2])']\nnoise = 0.2\nchange = 0\nhold = 2",
+        "percept = 'n::~t(s(K), V, _)'\nvalue = 'V'\nvalues = [1, 'at(\"x\", [2])']\nnoise = \
+         0.2\nchange = 0\nhold = 2",
     );
     robot.tick(&["n::~t(s(a),at(\"x\",[2]),10)"]);
     robot.tick(&["n::~t(s(a),at(\"x\",[2]),11)"]);
@@ -38,7 +40,8 @@ fn a_correction_keeps_wildcards_and_annotations_also_while_held() {
 #[test]
 fn values_can_be_whole_literals() {
     let mut porter = agent(
-        "values = ['locked(D, _)', '~locked(D, _)']\nnoise = 0.2\nchange = 0\nmin_confidence = { 'locked(D, _)' = 0.9 }",
+        "values = ['locked(D, _)', '~locked(D, _)']\nnoise = 0.2\nchange = 0\nmin_confidence = { \
+         'locked(D, _)' = 0.9 }",
     );
     assert_eq!(porter.tick(&["locked(a,1)", "~locked(b,1)"]), ["~locked(b,1)"]);
     assert_eq!(porter.tick(&["locked(a,2)", "~locked(b,2)"]), ["locked(a,2)", "~locked(b,2)"]);
@@ -70,7 +73,8 @@ fn unknown_and_disputed_readings_pass_with_one_warning_each() {
 #[test]
 fn an_impossible_reading_restarts_its_key() {
     let mut robot = agent(
-        "percept = 'p(V)'\nvalue = 'V'\nvalues = ['a', 'b', 'c']\nprior = [0.5, 0.5, 0]\nnoise = 0\nchange = 0",
+        "percept = 'p(V)'\nvalue = 'V'\nvalues = ['a', 'b', 'c']\nprior = [0.5, 0.5, 0]\nnoise = \
+         0\nchange = 0",
     );
     for reading in ["p(a)", "p(b)", "p(c)"] {
         assert_eq!(robot.tick(&[reading]), [reading]);

@@ -18,7 +18,8 @@ fn agent(settings: &str) -> FilterKit {
 /// Cells with four values, read wrongly a tenth of the time, and `more` settings.
 fn cells(more: &str) -> FilterKit {
     agent(&format!(
-        "percept = 'cell(X, Y, C)'\nvalue = 'C'\nvalues = ['empty', 'obstacle', 'gold', 'miner']\nnoise = 0.1\n{more}"
+        "percept = 'cell(X, Y, C)'\nvalue = 'C'\nvalues = ['empty', 'obstacle', 'gold', \
+         'miner']\nnoise = 0.1\n{more}"
     ))
 }
 

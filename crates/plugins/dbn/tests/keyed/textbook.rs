@@ -52,7 +52,8 @@ fn random_models_agree_with_the_forward_recursion() {
         let (setting, transition) = random_transition(rng, &prior, seed % 5);
         let values: Vec<_> = (0..size).collect();
         let mut filter = agent(&format!(
-            "percept = 'p(K, V)'\nvalue = 'V'\nvalues = {values:?}\nprior = {prior:?}\nconfusion = {confusion:?}\n{setting}"
+            "percept = 'p(K, V)'\nvalue = 'V'\nvalues = {values:?}\nprior = {prior:?}\nconfusion \
+             = {confusion:?}\n{setting}"
         ));
 
         let mut beliefs: [Option<Vec<f64>>; 3] = Default::default();

@@ -112,7 +112,8 @@ fn an_action_is_observed_unless_it_failed() {
 
 #[test]
 fn states_can_be_whole_literals() {
-    let settings = "observe = { Umbrella = ['open(U)', 'shut(U)'] }\nreport = { Rain = ['wet(U)', '~wet(U)'] }";
+    let settings = "observe = { Umbrella = ['open(U)', 'shut(U)'] }\nreport = { Rain = ['wet(U)', \
+                    '~wet(U)'] }";
     assert_eq!(agent(UMBRELLA, settings).tick(&["shut(a)"]), ["shut(a)", "~wet(a)"]);
 }
 

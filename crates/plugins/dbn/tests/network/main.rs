@@ -37,8 +37,8 @@ fn agent(bif: &str, settings: &str) -> FilterKit {
 /// A variable with the states `yes` and `no`, and its `probability` block.
 fn binary(name: &str, parents: &str, rows: &str) -> String {
     format!(
-        "variable {name} {{ type discrete [2] {{ yes, no }}; }}\n\
-         probability ({name} | {parents}) {{ {rows} }}\n"
+        "variable {name} {{ type discrete [2] {{ yes, no }}; }}\nprobability ({name} | {parents}) \
+         {{ {rows} }}\n"
     )
 }
 

@@ -68,9 +68,15 @@ impl KeyedLearner for KalmanLearner {
             let later =
                 samples.windows(2).filter(|pair| pair.iter().all(|sample| sample.ticks.is_some()));
             if samples.is_empty() {
-                return Err(format!("`{name}` is never a number in the trace; for a percept with a few values, use the plugin `dbn`").into());
+                return Err(format!(
+                    "`{name}` is never a number in the trace; for a percept with a few values, \
+                     use the plugin `dbn`"
+                )
+                .into());
             } else if !has_truth && later.count() < FEWEST_READINGS {
-                return Err("too few readings repeat a key to tell noise from drift; record for longer, or write `_` for what changes with each reading".into());
+                return Err("too few readings repeat a key to tell noise from drift; record for \
+                            longer, or write `_` for what changes with each reading"
+                    .into());
             }
             let fit = if has_truth { supervised::fit } else { unsupervised::fit };
             let solution = fit(&self.given[index], &motions, &samples);
@@ -82,7 +88,11 @@ impl KeyedLearner for KalmanLearner {
                 solution.method
             ));
             if !(solution.axis.noise + solution.axis.drift + solution.axis.bias).is_finite() {
-                return Err(format!("some readings of `{name}` are too large to compute with; remove them from the trace").into());
+                return Err(format!(
+                    "some readings of `{name}` are too large to compute with; remove them from \
+                     the trace"
+                )
+                .into());
             }
             axes.push(solution.axis);
             progress(axes.len() as f64 / self.names.len() as f64);

@@ -11,7 +11,8 @@ const FINEST_STEP: f64 = 0.004;
 /// Noise and drift stay above this share of the typical step between readings.
 const SMALLEST: f64 = 1e-6;
 
-/// Fits `given`'s noise, drift and outliers, for the best of `motions`. Readings cannot show a bias.
+/// Fits `given`'s noise, drift and outliers, for the best of `motions`. Readings cannot show a
+/// bias.
 pub fn fit(given: &Axis, motions: &[Motion], samples: &[Sample]) -> Solution {
     let pairs = samples.windows(2).filter(|pair| pair[1].ticks.is_some());
     let steps: Vec<f64> =
