@@ -93,7 +93,8 @@ fn the_commands_in_the_docs_print_what_is_shown() {
         let mut steps = session.split("```").next().unwrap().split("$ lynceus query ");
         let (_, evidence) = steps.next().unwrap().split_once('\n').unwrap();
         for (command, shown) in steps.map(|step| step.split_once('\n').unwrap()) {
-            let arguments: Vec<&str> = command.split(' ').skip(1).collect();
+            let arguments: Vec<&str> =
+                command.split(' ').skip(1).map(|word| word.trim_matches('\'')).collect();
             assert_eq!(query(evidence, &arguments).unwrap(), shown);
         }
     }
@@ -111,19 +112,4 @@ fn an_evidence_file_has_256_mib() {
         .unwrap();
     assert!(String::from_utf8(output.stderr).unwrap().contains("larger than 256 MiB"));
     assert_eq!(output.status.code(), Some(1));
-}
-
-#[test]
-fn the_references_session_prints_what_it_shows() {
-    let page = include_str!("../../../docs/beliefs-reference.md");
-    let session =
-        page.split("```console\n$ cat case.txt\n").nth(1).unwrap().split("```").next().unwrap();
-    let parts: Vec<_> = session.split("$ lynceus query case.txt ").collect();
-    assert_eq!(parts.len(), 4);
-    for command in &parts[1..] {
-        let (arguments, shown) = command.split_once('\n').unwrap();
-        let arguments =
-            arguments.split(' ').map(|word| word.trim_matches('\'')).collect::<Vec<_>>();
-        assert_eq!(query(parts[0], &arguments).unwrap(), shown);
-    }
 }

@@ -73,11 +73,6 @@ impl Reader {
         &self.line
     }
 
-    /// Its number in the file, from 1.
-    pub fn line_number(&self) -> u64 {
-        self.number
-    }
-
     /// How far reading has come, in bytes.
     pub fn bytes_read(&self) -> u64 {
         self.bytes_read
