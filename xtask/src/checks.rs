@@ -55,7 +55,7 @@ pub fn lint(shell: &Shell, fix: bool) -> Result<()> {
     let others = locks.iter().map(|lock| lock.with_file_name("Cargo.toml"));
     let _target = shell.push_env("CARGO_TARGET_DIR", Profile::DEV.cargo_output(shell).join(".."));
     // Clippy links nothing, so the fuzzer's C++ need not be built.
-    let _fuzzer = shell.push_env("CUSTOM_LIBFUZZER_PATH", "libunused.a");
+    let _fuzzer = shell.push_env("CUSTOM_LIBFUZZER_PATH", "./libunused.a");
     for manifest in ["Cargo.toml".into()].into_iter().chain(others) {
         let check = (!fix).then_some("--check");
         cmd!(shell, "cargo fmt --all {check...} --manifest-path {manifest}").run()?;
