@@ -94,11 +94,11 @@ final class TermWriter {
     long[] out = words;
     int start = length + 1;
     out[length] = Cells.of(kind, arity, symbols.named(literal.getFunctor()).id);
-    // Numbers and atoms have a loop without calls, which keeps all in registers.
-    List<Term> arguments = literal.getTerms();
+    // Numbers and atoms have a loop of their own, without even a cast to the interface Term.
+    List<?> arguments = literal.getTerms();
     int done = 0;
     for (; done < arity; done++) {
-      Term argument = arguments.get(done);
+      Object argument = arguments.get(done);
       if (argument instanceof NumberTermImpl number) {
         out[start + done] = Cells.number(number.solve());
       } else if (argument.getClass() == Atom.class
@@ -111,7 +111,7 @@ final class TermWriter {
     }
     length = start + done;
     for (; done < arity; done++) {
-      write(arguments.get(done), depth + 1);
+      write((Term) arguments.get(done), depth + 1);
     }
   }
 
