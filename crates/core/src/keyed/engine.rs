@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::exchange::Written;
 use super::firing::Applied;
-use super::layout::{Layout, Source};
+use super::layout::{InPlace, Layout, Source};
 use super::readings::Readings;
 use super::rules::Rule;
 use super::setup::{Common, Setup};
@@ -31,7 +31,7 @@ pub struct Keyed<F: KeyedFilter> {
     pub(super) rules: Vec<Rule>,
     pub(super) hold: u64,
     pub(super) absence: Option<F::Reading>,
-    tries_one_pass: bool,
+    pub(super) shortcut: Option<InPlace>,
 }
 
 /// What a [`Keyed`] filter knows of one agent.
@@ -227,7 +227,7 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
         // dropped.
         let is_always_read = absence.is_some() && matches!(view, View::Everywhere);
         let keyed = Self {
-            tries_one_pass: false,
+            shortcut: None,
             absence,
             filter,
             layout,
@@ -236,7 +236,7 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
             rules,
             hold: common.hold.filter(|_| !is_always_read).unwrap_or(0),
         };
-        Ok(Self { tries_one_pass: keyed.suits_one_pass(), ..keyed })
+        Ok(Self { shortcut: keyed.find_shortcut(), ..keyed })
     }
 
     fn describe(&self) -> Description {
@@ -314,10 +314,7 @@ impl<F: KeyedFilter> Filter for Keyed<F> {
             self.end_tick(known, &state.outlook, step.tick);
         }
         (known.has_begun, known.tick) = (true, step.tick);
-        if !(begins_tick
-            && self.tries_one_pass
-            && self.correct_in_one_pass(state, step, symbols, out)?)
-        {
+        if !(begins_tick && self.take_shortcut(state, step, symbols, out)?) {
             self.correct_in_stages(state, step, symbols, out)?;
         }
         state.known.warnings.tell(step.frame, symbols, out);

@@ -10,11 +10,12 @@ mod exchange;
 mod firing;
 mod history;
 mod layout;
-mod one_pass;
+
 mod readings;
 mod recorder;
 mod rules;
 mod setup;
+mod shortcut;
 mod table;
 mod warnings;
 mod watch;

@@ -2,9 +2,10 @@
 
 mod actions;
 mod discrete;
-mod one_pass;
+
 mod presence;
 mod settings;
+mod shortcut;
 mod textbook;
 
 use lynceus_core::kit::FilterKit;

@@ -1,4 +1,4 @@
-//! A tick's first frame may take the engine's one pass. A later frame never does.
+//! A tick's first frame may take the engine's shortcut. A later frame never does.
 
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
@@ -6,7 +6,7 @@ use rand_pcg::Pcg64;
 
 use crate::*;
 
-const MODEL: &str = "value = 'C'\nvalues = ['a', 'b', 'c']\nchange = 0.1\n";
+const MODEL: &str = "value = 'C'\nvalues = ['a', 'b', 'c', 'g(1)']\nchange = 0.1\n";
 const RULE: &str = "[[on]]\naction = 'pick(X)'\nbecomes = { a = 'b' }";
 
 /// Mostly one plain percept for each key, and now and then one that is out of the ordinary.
@@ -35,7 +35,7 @@ fn frame(rng: &mut Pcg64, tail: &str) -> Vec<String> {
 }
 
 #[test]
-fn one_pass_and_the_stages_agree() {
+fn the_shortcut_and_the_stages_agree() {
     let mut rng = Pcg64::seed_from_u64(1);
     for tail in ["", ",_"] {
         for more in [
@@ -43,7 +43,8 @@ fn one_pass_and_the_stages_agree() {
             "noise = 0.3\nhold = 2\nmin_confidence = 0.6".to_owned(),
             "noise = 0.3\ncarry = 'estimate'".to_owned(),
             format!("noise = 0.3\nhold = 1\n{RULE}"),
-            format!("noise = 0\nprior = [1, 0, 0]\n{RULE}"),
+            format!("noise = 0\nprior = [1, 0, 0, 0]\n{RULE}"),
+            "noise = 0.6\nprior = [0.1, 0.1, 0.1, 0.7]".to_owned(),
         ] {
             let settings = format!("percept = 'cell(X, C{tail})'\n{MODEL}{more}");
             let (mut direct, mut staged) = (agent(&settings), agent(&settings));
