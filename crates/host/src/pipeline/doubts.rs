@@ -20,6 +20,18 @@ pub(super) struct Warnings {
 }
 
 impl Warnings {
+    /// A file that was saved empty is valid TOML, and would leave its agent unfiltered in silence.
+    pub fn at_start(model: &Model) -> Self {
+        let (mut warnings, path) = (Self::default(), &model.source.path);
+        if model.stages.is_empty() && model.beliefs.is_none() && !path.as_os_str().is_empty() {
+            warnings.add(format!(
+                "the model {} has no `[filter.NAME]`, so nothing is corrected",
+                path.display()
+            ));
+        }
+        warnings
+    }
+
     pub fn add(&mut self, message: String) {
         if self.given.len() < MAX_WARNINGS && !self.given.contains(&message) {
             self.given.push(message);

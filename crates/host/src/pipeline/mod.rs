@@ -80,7 +80,7 @@ impl Pipeline {
             origins: Box::default(),
             scratch: Scratch::default(),
             doubts: Doubts::new(&model),
-            warnings: Warnings::default(),
+            warnings: Warnings::at_start(&model),
             sampler: Sampler::default(),
             recorder: None,
             tap: None,

@@ -138,8 +138,13 @@ impl Reader {
                 Err(error) => {
                     let cause = error.to_string();
                     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-                    let remedy =
-                        if error.is_data() { "" } else { "; a trace has one JSON object a line" };
+                    let remedy = match (error.is_data(), text.contains("}\r{")) {
+                        (true, _) => "",
+                        (_, true) => {
+                            "; its lines end in a bare carriage return, so save it with LF or CRLF"
+                        }
+                        _ => "; a trace has one JSON object a line",
+                    };
                     Err(self.error(format!("column {}: {cause}{remedy}", error.column())))
                 }
             };

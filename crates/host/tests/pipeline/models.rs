@@ -35,3 +35,9 @@ fn agents_share_a_model_until_its_file_changes() {
         [CELLS, CELLS, &CELLS.replace("0.1", "0.2")].map(|cells| load(format!("{STEP}{cells}")));
     assert!(Arc::ptr_eq(&first, &second) && !Arc::ptr_eq(&first, &edited));
 }
+
+#[test]
+fn an_empty_model_is_warned_of() {
+    assert!(pipeline("").take_warnings().concat().contains("m.toml has no `[filter.NAME]`"));
+    assert_eq!(pipeline(&format!("{STEP}{CELLS}")).take_warnings(), [""; 0]);
+}

@@ -32,6 +32,7 @@ fn a_bad_line_is_named_by_its_number() {
         (r#"{"time": 6, "percept": []}"#, "has no \"percepts\""),
         (r#"{"time": 6, "percepts": "p"}"#, "expected a list of literals"),
         (r#"{"time": 6, "percepts": ["#, "one JSON object a line"),
+        ("{\"percepts\": []}\r{\"percepts\": []}", "bare carriage return"),
         (r#"{"percepts": []}"#, "needs its \"time\""),
         (r#"{"time": 4, "percepts": []}"#, "sort the lines by time"),
     ] {
