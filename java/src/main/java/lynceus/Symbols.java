@@ -40,7 +40,7 @@ final class Symbols {
 
   private final long session;
   private final Map<String, Symbol> byName = new HashMap<>();
-  private Symbol[] byId = {};
+  private final Map<Integer, Symbol> byId = new HashMap<>();
 
   /** The symbols last asked for, by the hash of their names: a step nearer than {@link #byName}. */
   private final Symbol[] recent = new Symbol[RECENT];
@@ -61,24 +61,21 @@ final class Symbols {
   }
 
   Symbol withId(int id) {
-    Symbol symbol = id < byId.length ? byId[id] : null;
+    Symbol symbol = byId.get(id);
     return symbol != null ? symbol : remember(id, Native.name(session, id));
   }
 
   /** To be called whenever the native side may have changed the ids. */
   void forget() {
     byName.clear();
-    byId = new Symbol[0];
+    byId.clear();
     Arrays.fill(recent, null);
   }
 
   private Symbol remember(int id, String name) {
     Symbol symbol = new Symbol(id, name);
     byName.put(name, symbol);
-    if (id >= byId.length) {
-      byId = Arrays.copyOf(byId, 2 * id + 1);
-    }
-    byId[id] = symbol;
+    byId.put(id, symbol);
     return symbol;
   }
 }

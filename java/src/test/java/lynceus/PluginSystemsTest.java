@@ -88,7 +88,7 @@ class PluginSystemsTest {
                 +!learn <- +b[degree(0.9)].
                 +!ask <- lynceus.bel(b, B); .print(B).
                 -!learn <- .print(unjudged).
-                -!ask[error_msg(Why)] <- .print("failed: ", Why).
+                -!ask[error(plugin), error_msg(Why)] <- .print("failed: ", Why).
                 """)
             .file("frames.txt", "")
             .run(WORLD + "agents: a [lynceus=\"model.toml\"] beliefBaseClass lynceus.UncertainBB;");
