@@ -43,8 +43,9 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     }
     let class_path = compile_jmh(shell, &build::jars(shell, release)?)?;
     let (built, python) = (release.cargo_output(shell), python(shell)?);
+    // Cargo gives a plugin's files no hash, so two workspaces in one folder would spoil each other's.
+    let target = built.join("../compare");
     for name in in_rust.iter().filter(|_| !options.no_build) {
-        let target = built.join("..");
         cmd!(shell, "cargo build --release --target-dir {target} --bin {name}")
             .args(["--manifest-path", "benches/compare/Cargo.toml"])
             .run()?;
@@ -66,7 +67,7 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
         collect(cmd!(shell, "{java} {heap...} -cp {class_path} bench.{name}"))?;
     }
     for name in &in_rust {
-        let program = cmd!(shell, "{built}/{name}")
+        let program = cmd!(shell, "{target}/release/{name}")
             .env("LYNCEUS_PYTHON", &python)
             .env("LYNCEUS_COMMAND", built.join("lynceus"));
         collect(program)?;
