@@ -14,8 +14,8 @@ import java.util.List;
  * and exits. With 0 seconds it exits at the first frame that the agent has taken in.
  */
 public final class Storm extends Environment {
-  /** Jason takes one event in a cycle. Every so many frames, a backlog above this is dropped. */
-  private static final int BACKLOG = 1000;
+  /** Jason takes one event in a cycle. What it has not got to is dropped after so many frames. */
+  private static final int PATIENCE = 20;
 
   private final List<List<Literal>> frames = Miner.frames(100);
   private long nanos;
@@ -44,8 +44,9 @@ public final class Storm extends Environment {
     if (isPaced && (circumstance.hasEvent() || circumstance.hasRunningIntention())) {
       return null;
     }
-    if (next % BACKLOG == 0 && circumstance.getEvents().size() > BACKLOG) {
+    if (next % PATIENCE == PATIENCE - 1) {
       circumstance.clearEvents();
+      circumstance.clearRunningIntentions();
     }
     shown += elapsed > 0 ? 1 : 0;
     return new ArrayList<>(frames.get(next++ % frames.size()));

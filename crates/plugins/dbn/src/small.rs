@@ -2,7 +2,8 @@
 
 use crate::hmm::{FLOOR, Hmm};
 
-const MAX_VALUES: usize = 4;
+/// Up to so many values, unrolled loops beat a call of the vector kernels.
+pub const MAX_VALUES: usize = 4;
 
 /// A tick and a reading, multiplied out.
 #[repr(align(32))]
@@ -48,9 +49,9 @@ impl Step {
     #[inline(always)]
     fn apply<const SIZE: usize>(&self, belief: &mut [f64]) -> bool {
         let belief: &mut [f64; SIZE] = belief.try_into().expect("a belief of this model");
-        let total = pairwise::<SIZE>(|from| belief[from] * self.totals[from]);
+        let total = pairwise(SIZE, |from| belief[from] * self.totals[from]);
         let weights: [f64; SIZE] =
-            std::array::from_fn(|to| pairwise::<SIZE>(|from| belief[from] * self.rows[from][to]));
+            std::array::from_fn(|to| pairwise(SIZE, |from| belief[from] * self.rows[from][to]));
         let is_safe = weights.iter().fold(true, |all, &weight| all & (weight > FLOOR));
         if is_safe {
             *belief = weights.map(|weight| weight / total);
@@ -59,10 +60,10 @@ impl Step {
     }
 }
 
-/// The sum of the terms, in an order in which no addition waits for more than one other.
+/// The sum of two to four terms, in an order in which no addition waits for more than one other.
 #[inline(always)]
-fn pairwise<const SIZE: usize>(term: impl Fn(usize) -> f64) -> f64 {
-    match SIZE {
+pub fn pairwise(count: usize, term: impl Fn(usize) -> f64) -> f64 {
+    match count {
         4 => (term(0) + term(2)) + (term(1) + term(3)),
         3 => (term(0) + term(2)) + term(1),
         _ => term(0) + term(1),

@@ -3,9 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::matrix::Matrix;
-
-/// Up to this size, unrolled loops beat a call of [`Matrix`].
-const UNROLLED: usize = 4;
+use crate::small::{MAX_VALUES, pairwise};
 
 pub struct Square {
     /// Row after row.
@@ -28,23 +26,26 @@ impl Square {
     #[inline(always)]
     pub fn forth(&self, vector: &[f64], out: &mut [f64]) {
         let size = vector.len();
-        if size > UNROLLED {
+        if size > MAX_VALUES {
             return self.forth.get_or_init(|| laid_out(&self.numbers)).multiply(vector, &mut [out]);
         }
-        out.fill(0.0);
-        (0..size).for_each(|from| add_scaled(out, vector[from], self.row(from, size)));
+        let numbers = &self.numbers[..size * size];
+        for (to, sum) in out.iter_mut().enumerate() {
+            *sum = pairwise(size, |from| vector[from] * numbers[from * size + to]);
+        }
     }
 
     /// Sets `out` to the matrix times the column `vector`.
     #[inline(always)]
     pub fn back(&self, vector: &[f64], out: &mut [f64]) {
         let size = vector.len();
-        if size > UNROLLED {
+        if size > MAX_VALUES {
             let flipped = || laid_out(&transposed(&self.numbers, size));
             return self.back.get_or_init(flipped).multiply(vector, &mut [out]);
         }
+        let numbers = &self.numbers[..size * size];
         for (from, sum) in out.iter_mut().enumerate() {
-            *sum = self.row(from, size).iter().zip(vector).map(|(a, b)| a * b).sum();
+            *sum = pairwise(size, |to| numbers[from * size + to] * vector[to]);
         }
     }
 
