@@ -76,6 +76,34 @@ fn a_hidden_constant_is_found_for_each_key() {
 }
 
 #[test]
+fn at_most_256_joint_states_are_left_unknown_in_a_tick() {
+    let learn = |states: usize| {
+        let names = (0..states).map(|n| format!("s{n}")).collect::<Vec<_>>().join(", ");
+        let flat = vec![(1.0 / states as f64).to_string(); states].join(", ");
+        let rows = (0..states).map(|n| {
+            let yes = (n + 1) as f64 / 300.0;
+            format!("(s{n}) {yes}, {};", 1.0 - yes)
+        });
+        let bif = format!(
+            "variable Place0 {{ type discrete [{states}] {{ {names} }}; }}
+            variable Placet {{ type discrete [{states}] {{ {names} }}; }}
+            variable Beept {{ type discrete [2] {{ yes, no }}; }}
+            probability (Place0) {{ table {flat}; }}
+            probability (Placet | Place0) {{ default {flat}; }}
+            probability (Beept | Placet) {{ {} }}",
+            rows.collect::<String>()
+        );
+        let settings = "plugin = 'dbn'\nnetwork = 'places.bif'\nvalue = 'V'\nobserve = { Beep = \
+                        'beep(V)' }\nreport = { Place = 'place(V)' }";
+        let trace = ["yes", "no", "yes"].map(|beep| frame([format!("beep({beep})")], []));
+        Folder::new().write("places.bif", bif).try_learn(&model(settings), &trace)
+    };
+    assert!(learn(256).unwrap().out.contains("Placet"));
+    let refusal = learn(257).err().unwrap();
+    assert!(refusal.contains("over 256 joint states"), "{refusal}");
+}
+
+#[test]
 fn wrong_tables_in_a_model_are_refused_at_their_line() {
     let folder = folder("default 0.5, 0.5;");
     for (table, expected) in [

@@ -163,6 +163,39 @@ fn a_network_is_limited_in_bytes_variables_and_table_size() {
 }
 
 #[test]
+fn a_network_is_limited_in_the_multiplications_of_a_tick() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("coupled.bif");
+    // Three chains that two sensors tie together: states³ numbers, and states⁴ multiplications each.
+    let load = |states: usize| {
+        let names = joined(states, ", ", |n| format!("s{n}"));
+        let flat = joined(states, ", ", |_| (1.0 / states as f64).to_string());
+        let chains = ["A", "B", "C"].map(|chain| {
+            format!(
+                "variable {chain}0 {{ type discrete [{states}] {{ {names} }}; }}
+                variable {chain}t {{ type discrete [{states}] {{ {names} }}; }}
+                probability ({chain}0) {{ table {flat}; }}
+                probability ({chain}t | {chain}0) {{ default {flat}; }}\n"
+            )
+        });
+        let sensors = [("Left", "At, Bt"), ("Right", "Bt, Ct")].map(|(sensor, parents)| {
+            format!(
+                "variable {sensor}t {{ type discrete [2] {{ a, b }}; }}
+                probability ({sensor}t | {parents}) {{ default 0.5, 0.5; }}\n"
+            )
+        });
+        std::fs::write(&path, chains.concat() + &sensors.concat()).unwrap();
+        model(&format!(
+            "clock = 'step(_)'\n[filter.it]\nplugin = 'dbn'\nnetwork = '{}'\nvalue = 'V'\nobserve \
+             = {{ Left = 'left(V)', Right = 'right(V)' }}\nreport = {{ A = 'a(V)' }}",
+            path.display()
+        ))
+    };
+    assert!(on_a_jvm_stack(|| load(50).is_ok()));
+    assert_refused("67108864", || load(100));
+}
+
+#[test]
 fn a_formula_nests_100_deep_and_a_query_builds_a_million_nodes() {
     let ask = |evidence: String, formula: String| -> Result<_, lynceus_core::Error> {
         let mut beliefs = LoadedBeliefs::new(lynceus_ds::plugin(), &Table::new(), Path::new("."))?;

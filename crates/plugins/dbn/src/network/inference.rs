@@ -3,12 +3,10 @@
 
 use std::ops::Range;
 
-use super::MAX_ENTRIES;
 use super::circuit::{Axis, TooLarge};
-
 use super::program::{Program, Query};
 use super::slices::{Slice, Sliced};
-
+use super::{MAX_ENTRIES, MAX_WORK};
 use crate::scratch::with_scratch;
 
 /// A network planned for some observed and some reported variables.
@@ -50,9 +48,10 @@ impl Inference {
             let start = parts.last().map_or(0, |part| part.belief.end);
             parts.push(planner.plan(start).map_err(|TooLarge(axis)| {
                 format!(
-                    "the network is too large for exact inference at `{}`: too many variables \
-                     depend on each other there; remove arcs, merge states, or give things that \
-                     are independent a key each",
+                    "the network is too large for exact inference at `{}`: so many variables \
+                     depend on each other there that a tick needs over {MAX_WORK} multiplications \
+                     or a table of over {MAX_ENTRIES} numbers; remove arcs, merge states, or give \
+                     things that are independent a key each",
                     network.variables[members[axis / 2]].name
                 )
             })?);
