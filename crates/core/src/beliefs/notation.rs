@@ -94,9 +94,8 @@ pub(super) fn separated<T>(
 impl Notation {
     /// Reads a ground formula of `&`, `|`, `~`, `not` and brackets.
     pub fn formula(&mut self, text: &str) -> Result<FormulaBuf, ParseError> {
-        let mut parser = Parser::new(text, &mut self.symbols);
-        let formula = self.terms.formula(&mut parser)?;
-        parser.end()?;
+        let formula =
+            Parser::new(text, &mut self.symbols).whole(|parser| self.terms.formula(parser))?;
         match Formula::from_codes(formula.formula().codes()) {
             Ok(_) => Ok(formula),
             Err(error) => Err(ParseError { offset: 0, message: error.to_string() }),
@@ -105,9 +104,7 @@ impl Notation {
 
     /// Reads the name of a source.
     pub fn source(&mut self, text: &str) -> Result<Source, ParseError> {
-        let mut parser = Parser::new(text, &mut self.symbols);
-        let source = self.terms.source(&mut parser)?;
-        parser.end().map(|()| source)
+        Parser::new(text, &mut self.symbols).whole(|parser| self.terms.source(parser))
     }
 
     /// Writes a formula whose atoms were read here.

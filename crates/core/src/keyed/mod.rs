@@ -10,7 +10,6 @@ mod exchange;
 mod firing;
 mod history;
 mod layout;
-
 mod readings;
 mod recorder;
 mod rules;

@@ -113,8 +113,7 @@ impl FrameBuf {
     /// Parses a ground literal and adds it. After an error the frame is as it was.
     pub fn push_text(&mut self, text: &str, symbols: &mut dyn Symbols) -> Result<(), ParseError> {
         let start = self.cells.len();
-        let mut parser = Parser::new(text, symbols);
-        let parsed = parser.literal(&mut self.cells).and_then(|()| parser.end());
+        let parsed = Parser::new(text, symbols).whole(|parser| parser.literal(&mut self.cells));
         match parsed {
             Ok(()) => self.spans.push(Span::new(start..self.cells.len())),
             Err(_) => self.cells.truncate(start),

@@ -88,6 +88,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the whole text with `grammar`.
+    #[inline]
     pub fn whole<T>(mut self, grammar: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let parsed = grammar(&mut self)?;
         self.end().map(|()| parsed)

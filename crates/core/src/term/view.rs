@@ -174,9 +174,7 @@ impl TermBuf {
     /// Parses a ground term, such as `cell(3, -1, gold)` or `"a string"`.
     pub fn parse(text: &str, symbols: &mut dyn Symbols) -> Result<Self, ParseError> {
         let mut cells = Vec::new();
-        let mut parser = Parser::new(text, symbols);
-        parser.term(&mut cells)?;
-        parser.end()?;
+        Parser::new(text, symbols).whole(|parser| parser.term(&mut cells))?;
         Ok(Term(&cells).to_buf())
     }
 

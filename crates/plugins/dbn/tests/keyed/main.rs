@@ -2,7 +2,6 @@
 
 mod actions;
 mod discrete;
-
 mod presence;
 mod settings;
 mod shortcut;
