@@ -69,8 +69,7 @@ class GoldMinersTest {
 
   @Test
   void theManualShowsTheModelThatIsPlayed() throws Exception {
-    String page = Files.readString(JasonSystem.ROOT.resolve("docs/goldminers.md"));
-    String shown = page.split("```toml")[1].split("```")[0];
+    String shown = "\n" + Manual.block("goldminers.md", "toml", 0);
     assertTrue(Files.readString(folder.resolve("models/lynceus.toml")).endsWith(shown), shown);
   }
 }

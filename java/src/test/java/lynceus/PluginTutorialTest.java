@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,9 +33,7 @@ class PluginTutorialTest {
   @TempDir Path folder;
 
   private static String block(String language, int index) throws IOException {
-    String page = Files.readString(JasonSystem.ROOT.resolve("docs/plugins.md"));
-    Pattern fenced = Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL);
-    return fenced.matcher(page).results().toList().get(index).group(1);
+    return Manual.block("plugins.md", language, index);
   }
 
   /** Runs the tutorial's commands, and returns the output of the last. */

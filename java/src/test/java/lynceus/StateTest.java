@@ -35,8 +35,7 @@ class StateTest {
 
   @Test
   void theManualsAgentGoesOnWhereItStopped() throws Exception {
-    String manual = Files.readString(JasonSystem.ROOT.resolve("docs/state.md"));
-    String program = manual.split("```agentspeak\\R")[1].split("```")[0];
+    String program = Manual.block("state.md", "agentspeak", 0);
     JasonSystem system = new JasonSystem(folder).file("model.toml", MODEL);
     system.file(
         "a.asl",
