@@ -41,7 +41,7 @@ public final class RunningReport {
   }
 
   /** {@code figure} is the place of the time among those that {@link Storm} prints. */
-  private static void compare(String what, boolean isPaced, int figure, Double target)
+  private static void compare(String what, boolean isPaced, int figure)
       throws IOException, InterruptedException {
     Rows.row(
         "A running agent with plans on its percepts: " + what,
@@ -49,12 +49,12 @@ public final class RunningReport {
         Double.parseDouble(run("filtered", isPaced).split(" ")[figure]),
         "the same without the filter",
         Double.parseDouble(run("plain", isPaced).split(" ")[figure]),
-        target);
+        1.0);
   }
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    compare("a cycle, with a new frame in each", false, 0, 1.0);
-    compare("a frame and all its events", true, 1, 1.0);
+    compare("a cycle, with a new frame in each", false, 0);
+    compare("a frame and all its events", true, 1);
     double[] added = new double[11];
     for (int run = 0; run < added.length; run++) {
       added[run] = millisToFirstFrame("filtered-start") - millisToFirstFrame("plain-start");

@@ -18,16 +18,15 @@ public final class Storm extends Environment {
   private static final int PATIENCE = 20;
 
   private final List<List<Literal>> frames = Miner.frames(100);
+  private final boolean isPaced = Boolean.getBoolean("paced");
   private long nanos;
   private long start;
   private long cycles;
   private long shown;
   private int next;
-  private boolean isPaced;
 
   @Override
   public void init(String[] arguments) {
-    isPaced = Boolean.getBoolean("paced");
     nanos = Long.parseLong(arguments[0]) * 1_000_000_000;
     start = System.nanoTime() + nanos;
   }
